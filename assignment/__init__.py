@@ -1,0 +1,1 @@
+"""The lesson's source, and the two modules that every student has."""

@@ -1,0 +1,1 @@
+"""A k-means problem set and the harness that grades it."""

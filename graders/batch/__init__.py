@@ -1,0 +1,1 @@
+"""Grades a class: in parallel, resumably, and only what changed."""

@@ -1,0 +1,1 @@
+"""Fills marks into the gradebook that an LMS exported."""

@@ -1,0 +1,1 @@
+"""The autograder zip: building it, running it and rehearsing it."""

@@ -1,0 +1,1 @@
+"""Runs the hidden tests against a sandboxed notebook, and reaches the verdicts."""

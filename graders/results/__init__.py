@@ -1,0 +1,1 @@
+"""The stored result, and the human decisions that turn it into marks."""

@@ -1,0 +1,1 @@
+"""Runs student code in a confined process, and brings back plain data."""

@@ -1,0 +1,73 @@
+"""`otter_config.json`, validated."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from kgrade.errors import UserError
+from kgrade.results.late import LatePolicy
+
+CONFIG_NAME = "otter_config.json"
+PLUGIN = "kgrade.otter_plugin.Plugin"
+
+Points = Annotated[float, Meta(ge=0, le=1e6)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Seed = Annotated[int, Meta(ge=0, lt=2**32)]
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    """What student code may use. Seconds are CPU seconds, except for the deadline."""
+
+    call_seconds: Seconds = 3
+    question_seconds: Seconds = 30
+    statement_seconds: Seconds = 5
+    notebook_seconds: Seconds = 40
+    memory_mb: Annotated[int, Meta(ge=100, le=1_000_000)] = 300
+    deadline_seconds: Seconds = 540
+
+
+class Options(Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings under the plugin's entry."""
+
+    points: dict[str, Points] = {}
+    off: tuple[str, ...] = ()
+    explanation_points: Points = 0
+    show_at_once: bool = False
+    seed: Seed = 0
+    limits: Limits = Limits()
+    late: LatePolicy | None = None
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The whole file: the keys of Otter's that we honour, and our plugin's entry."""
+
+    points_possible: Annotated[float, Meta(gt=0, le=1e6)] | None = None
+    score_threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
+    show_hidden: bool = True
+    show_stdout: bool = False
+    seed: Seed | None = None
+    plugins: Annotated[list[str | dict[str, Options]], Meta(max_length=1)] = []
+
+    def __post_init__(self) -> None:
+        for entry in self.plugins:
+            names = [entry] if isinstance(entry, str) else list(entry)
+            if names != [PLUGIN]:
+                raise ValueError(f"the only plugin is `{PLUGIN}`, not {names}")
+
+    @property
+    def options(self) -> Options:
+        entry = self.plugins[0] if self.plugins else PLUGIN
+        return Options() if isinstance(entry, str) else entry[PLUGIN]
+
+
+def load_settings(path: Path | None) -> Settings:
+    """Read `path`; without one, the working folder's file if there is one, as Otter does."""
+    if path is None and not Path(CONFIG_NAME).exists():
+        return Settings()
+    path = path or Path(CONFIG_NAME)
+    try:
+        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Settings)
+    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        raise UserError(f"{path}: {getattr(error, 'strerror', error)}") from error

@@ -1,0 +1,1 @@
+"""Proves the hidden tests on known right and wrong answers."""

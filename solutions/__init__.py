@@ -1,0 +1,1 @@
+"""Reference answers, other right answers and named mistakes. For staff only."""
