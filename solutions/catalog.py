@@ -1,0 +1,82 @@
+"""Every known answer, right or mistaken, as the source of a notebook cell."""
+
+import ast
+import inspect
+import pkgutil
+import textwrap
+from functools import cache
+from importlib import import_module
+
+from kgrade.solutions import reference
+from kgrade.solutions.entries import MISTAKES, RIGHT, Function, NamedMistake
+
+
+def right_answers(question_id: str) -> dict[str, str]:
+    """The reference and the other right answers, by name."""
+    _load("right")
+    functions = {"reference": getattr(reference, question_id), **RIGHT[question_id]}
+    return {name: as_cell(function, question_id) for name, function in functions.items()}
+
+
+def mistaken_answers(question_id: str) -> dict[str, str]:
+    """An answer that makes each named mistake, by the mistake's name."""
+    return {m.name: as_cell(m.function, question_id) for m in named_mistakes(question_id)}
+
+
+def named_mistakes(question_id: str) -> list[NamedMistake]:
+    _load("mistakes")
+    return MISTAKES[question_id]
+
+
+@cache
+def _load(folder: str) -> None:
+    package = import_module(f"kgrade.solutions.{folder}")
+    for module in pkgutil.iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")
+
+
+def as_cell(function: Function, name: str) -> str:
+    """Source that defines `function` under `name`, after the modules and helpers that it uses.
+
+    A reference that is called by its graded name is left for the notebook to define.
+    """
+    parts: dict[str, str] = {}
+    _collect(function, name, parts)
+    ordered = sorted(parts.values(), key=lambda part: not part.startswith("import"))
+    return "\n\n".join(ordered) + "\n"
+
+
+def _collect(function: Function, name: str, parts: dict[str, str]) -> None:
+    (definition,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+    assert isinstance(definition, ast.FunctionDef)
+    definition.name, definition.decorator_list = name, []
+    if ast.get_docstring(definition):
+        del definition.body[0]
+    definition = _WithoutAnnotations().visit(definition)
+    scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
+    own = function.__code__.co_varnames + function.__code__.co_cellvars
+    for used in (node.id for node in ast.walk(definition) if isinstance(node, ast.Name)):
+        value = scope.get(used)
+        if used in parts or used in own:
+            continue
+        if inspect.ismodule(value):
+            alias = "" if used == value.__name__ else f" as {used}"
+            parts[used] = f"import {value.__name__}{alias}"
+        elif inspect.isfunction(value) and value is not getattr(reference, used, None):
+            _collect(value, used, parts)
+    parts[name] = ast.unparse(ast.fix_missing_locations(definition))
+
+
+class _WithoutAnnotations(ast.NodeTransformer):
+    """Annotations name types that a notebook has not imported."""
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        assert node.value
+        return ast.Assign([node.target], self.visit(node.value))

@@ -1,0 +1,73 @@
+"""The decorators that enter a function in the catalog, as a right answer or as a mistake."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+# Given a call's arguments and its result (for a random function, its results over many draws).
+Signature = Callable[[list[Any], Any], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class NamedMistake:
+    name: str
+    title: str
+    advice: str
+    breaks: Literal["main", "side"]
+    function: Function
+    # For a family that no one implementation stands for, such as every fixed seed: says whether a
+    # result is of the family. `function` is then one member of it.
+    signature: Signature | None = None
+    # The judge sees this mistake directly, so `function` serves only to prove that it does.
+    seen_directly: bool = False
+
+
+RIGHT: dict[str, dict[str, Function]] = defaultdict(dict)
+MISTAKES: dict[str, list[NamedMistake]] = defaultdict(list)
+
+
+def right(question: str) -> Callable[[F], F]:
+    """Enter another right answer to `question`."""
+
+    def enter(function: F) -> F:
+        RIGHT[question][function.__name__] = function
+        return function
+
+    return enter
+
+
+def mistake(
+    question: str,
+    *,
+    breaks: Literal["main", "side"] = "main",
+    name: str = "",
+    signature: Signature | None = None,
+    seen_directly: bool = False,
+) -> Callable[[F], F]:
+    """Enter a mistake. The docstring's first paragraph is its title, and the rest its advice.
+
+    Its name, in `mistakes.csv`, is the function's unless `name` is given.
+    """
+
+    def enter(function: F) -> F:
+        title, advice = (
+            " ".join(part.split()) for part in (inspect.getdoc(function) or "").split("\n\n", 1)
+        )
+        MISTAKES[question].append(
+            NamedMistake(
+                name or function.__name__,
+                title.rstrip("."),
+                advice,
+                breaks,
+                function,
+                signature,
+                seen_directly,
+            )
+        )
+        return function
+
+    return enter

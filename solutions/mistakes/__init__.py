@@ -1,0 +1,1 @@
+"""Named mistakes with their advice, one file per topic."""
