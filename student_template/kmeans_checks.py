@@ -1,0 +1,237 @@
+"""The public checks of the k-means problem set: a few small examples for each exercise."""
+
+import copy
+import dis
+import inspect
+import re
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+Function = Callable[..., Any]
+BLANK = re.compile(r"_{4,}")
+
+# For each function, pairs of arguments and expected result. A list is passed as an array.
+CORNERS = [[0.0, 0.0], [0.0, 3.0], [4.0, 0.0], [4.0, 3.0]]
+LINE = [[0.0], [2.0], [7.0], [10.0], [13.0]]
+EXAMPLES: dict[str, list[tuple[tuple[Any, ...], Any]]] = {
+    "kmeans_cost": [
+        ((CORNERS, [0, 0, 1, 1], [[0.0, 1.0], [4.0, 1.0]]), 10),
+        ((LINE, [1, 0, 0, 1, 1], [[3.0], [10.0]]), 126),
+    ],
+    "silhouette_point": [
+        ((CORNERS, [0, 0, 1, 1], 0), 1 / 3),
+        ((LINE, [0, 0, 1, 2, 1], 2), -0.5),
+        ((LINE, [0, 0, 1, 2, 1], 3), 0),
+    ],
+    "mean_silhouette": [
+        ((CORNERS, [0, 0, 1, 1]), 1 / 3),
+        ((LINE, [0, 0, 1, 1, 1]), (0.8 + 0.75 + 0.25 + 2 / 3 + 0.625) / 5),
+    ],
+    "standardize": [
+        ((CORNERS,), [[-1, -1], [-1, 1], [1, -1], [1, 1]]),
+        (([[1.0, 6.0], [5.0, 6.0]],), [[-1, 0], [1, 0]]),
+    ],
+    "success_rate": [
+        (([200.0, 201.5, 203.0, 350.0], 200.0), 0.5),
+        (([9.0, 10.0, 11.0, 13.0, 40.0], 8.0, 0.5), 0.6),
+    ],
+    "restarts_needed": [((0.5,), 7), ((0.3, 0.95), 9), ((1.0,), 1)],
+    "lloyd": [
+        ((LINE, [[0.0], [3.0]]), ([0, 0, 1, 1, 1], [[1], [10]], 2)),
+        ((LINE, [[0.0], [3.0]], 1), ([0, 0, 1, 1, 1], [[0], [8]], 1)),
+        (
+            (CORNERS, [[1.0, 1.0], [5.0, 2.0], [50.0, 50.0]]),
+            ([0, 0, 1, 1], [[0, 1.5], [4, 1.5], [50, 50]], 1),
+        ),
+    ],
+    "prob_no_empty_cluster": [((3, 2), 3 / 4), ((4, 3), 4 / 9)],
+    "prob_one_seed_per_group": [((2, 2), 2 / 3), ((4, 5), 625 / 4845)],
+}
+
+# The form of each reading's answers: a kind of number, or the words to choose from.
+WHOLE, PAIR, RATE = "a whole number", "a list of two whole numbers", "a number from 0 to 1"
+YES_OR_NO = ("yes", "no")
+STARTS = ("random_partition", "random_points", "kmeans_plus_plus")
+FORMS: dict[str, str | tuple[str, ...]] = {
+    "reading_1_elbow": WHOLE,
+    "reading_2_pick_tight": WHOLE,
+    "reading_2_pick_wide": WHOLE,
+    "reading_3_elbows": PAIR,
+    "reading_3_pick": WHOLE,
+    "reading_4_scaling": ("constant", "1/k", "1/k^2"),
+    "reading_4_evidence": YES_OR_NO,
+    "reading_5_pick": WHOLE,
+    "reading_5_are_rings": YES_OR_NO,
+    "reading_6_pick_dm": WHOLE,
+    "reading_6_pick_cm": WHOLE,
+    "reading_6_right": ("decimetres", "centimetres"),
+    "reading_7_rate_random": RATE,
+    "reading_7_rate_plus_plus": RATE,
+    "reading_7_restarts": WHOLE,
+    "reading_8_loses_clusters": STARTS,
+    "reading_8_fewest_rounds": STARTS,
+}
+SPELLINGS = {"++": "plusplus", "meter": "metre", "true": "yes", "false": "no", "**": "^"}
+
+
+class NotYet(Exception):
+    """A check did not pass. The message is for the student."""
+
+
+def check(name: str) -> None:
+    """Try the caller's answer to an exercise or a reading, and print how it went."""
+    passed, message = run_check(name, sys._getframe(1).f_globals)
+    print("\N{CHECK MARK}" if passed else "\N{BALLOT X}", message)
+
+
+def run_check(name: str, namespace: dict[str, Any]) -> tuple[bool, str]:
+    """Whether the answer in `namespace` passes, and a message that says why."""
+    variables = [variable for variable in FORMS if variable.startswith(f"{name}_")]
+    if not (variables or name in EXAMPLES or name in STARTS):
+        return False, f"There is no check called {name!r}."
+    try:
+        if variables:
+            for variable in variables:
+                _check_form(variable, namespace.get(variable, ...))
+            return True, f"{name} has the right form. Hidden tests will judge whether it is right."
+        _check_function(name, namespace.get(name))
+    except NotYet as problem:
+        return False, f"{name}: {problem}"
+    return (
+        True,
+        f"{name} passes the public check. Hidden tests remain, and they try many more cases.",
+    )
+
+
+def _check_function(name: str, function: Function | None) -> None:
+    if not callable(function):
+        raise NotYet("no function has this name yet. Run the cell that defines it.")
+    if inspect.isfunction(function) and (lines := sorted(_blank_lines(function.__code__))):
+        raise NotYet(f"a blank is left on line {lines[0]}. Replace each one with your code.")
+    if name in STARTS:
+        _check_start(name, function)
+    for given, expected in EXAMPLES.get(name, []):
+        arguments = [np.array(value) if isinstance(value, list) else value for value in given]
+        call = f"{name}({', '.join(map(_show, arguments))})"
+        got = _call(function, arguments, call)
+        if not _agrees(got, expected):
+            raise _mismatch(call, _show(expected), _show(got))
+
+
+def _check_start(name: str, function: Function) -> None:
+    """Asks only what holds for every right answer, however it draws from `rng`."""
+    X, k = np.arange(40.0).reshape(20, 2), 3
+    results = []
+    for seed in (0, 1, 2, 3, 4, 5, 0):
+        call = f"{name}(np.arange(40.0).reshape(20, 2), {k}, np.random.default_rng({seed}))"
+        got = _call(function, [X, k, np.random.default_rng(seed)], call)
+        values = _numbers(got)
+        if name == "random_partition":
+            expected = "20 labels, each 0, 1 or 2"
+            fits = values.shape == (20,) and set(values.tolist()) <= {0, 1, 2}
+        else:
+            expected = "3 different rows of X, in an array of shape (3, 2)"
+            fits = values.shape == (k, 2) and sum(row in values.tolist() for row in X.tolist()) == k
+        if not fits:
+            raise _mismatch(call, expected, _show(got))
+        results.append(values.tolist())
+    if results[0] != results[-1]:
+        expected = f"{_show(results[0])}, as before with this seed: use only rng for randomness"
+        raise _mismatch(call, expected, _show(got))
+    if all(result == results[0] for result in results):
+        raise _mismatch(call, "other results for other seeds", f"{_show(got)} for every seed")
+
+
+def _call(function: Function, arguments: list[Any], call: str) -> Any:
+    passed = [copy.copy(value) if isinstance(value, np.ndarray) else value for value in arguments]
+    try:
+        got = function(*passed)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        if isinstance(error, NameError) and BLANK.fullmatch(error.name or ""):
+            raise NotYet(f"a blank is left in {place.name}, on line {place.lineno}.") from None
+        lines = [
+            f" (line {line})"
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_code is getattr(function, "__code__", None)
+        ]
+        problem = f"{type(error).__name__}: {error}"[:300] + "".join(lines[-1:])
+        raise _mismatch(call, "a result", problem) from None
+    if got is ...:
+        raise NotYet("a blank is left. Replace each ... with your code.")
+    if got is None:
+        raise _mismatch(call, "a result", "None. Is a `return` missing?")
+    for before, after in zip(arguments, passed, strict=True):
+        if isinstance(before, np.ndarray) and not np.array_equal(before, after):
+            raise _mismatch(call, "the arguments left unchanged", f"one changed to {_show(after)}")
+    return got
+
+
+def _blank_lines(code: CodeType) -> Iterator[int]:
+    """Finds blanks in the compiled function, since an example may never reach some of them."""
+    if any(BLANK.fullmatch(name) for name in code.co_names):
+        for step in dis.get_instructions(code):
+            if step.opname == "LOAD_GLOBAL" and BLANK.fullmatch(step.argval) and step.positions:
+                yield step.positions.lineno or code.co_firstlineno
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _blank_lines(inner)
+
+
+def _check_form(variable: str, value: Any) -> None:
+    if value is ...:
+        raise NotYet(f"a blank is left. Give {variable} a value.")
+    form = FORMS[variable]
+    numbers = _numbers(list(value) if isinstance(value, set) else value)
+    if isinstance(form, tuple):
+        fits = _plain(str(value)) in map(_plain, form)
+        form = "one of " + ", ".join(f'"{word}"' for word in form)
+    elif form == RATE:
+        fits = numbers.shape == () and bool(0 <= numbers <= 1)
+    else:
+        shape = (2,) if form == PAIR else ()
+        fits = numbers.shape == shape and all(x.is_integer() and x >= 1 for x in numbers.flat)
+    if not fits:
+        raise NotYet(f"{variable} should be {form}, but it is {_show(value)}.")
+
+
+def _plain(word: str) -> str:
+    word = re.sub(r"[\s_-]", "", word.lower())
+    for spelling, usual in SPELLINGS.items():
+        word = word.replace(spelling, usual)
+    return word
+
+
+def _numbers(value: Any) -> np.ndarray:
+    """`value` as an array of floats, or NaN if it is not made of numbers."""
+    try:
+        return np.array(value, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        return np.array(np.nan)
+
+
+def _agrees(got: Any, expected: Any) -> bool:
+    if isinstance(expected, tuple):
+        same_length = isinstance(got, tuple | list) and len(got) == len(expected)
+        return same_length and all(map(_agrees, got, expected))
+    values = _numbers(got)
+    if isinstance(got, str) or values.shape != np.shape(expected):
+        return False
+    return bool(np.all(np.abs(values - expected) < 1e-4))
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_show, value))})"
+    if isinstance(value, np.ndarray):
+        return f"np.array({value.tolist()})"[:300]
+    return repr(value.item() if isinstance(value, np.generic) else value)[:300]
+
+
+def _mismatch(call: str, expected: str, got: str) -> NotYet:
+    return NotYet(f"not yet.\n  input:    {call}\n  expected: {expected}\n  got:      {got}")
