@@ -13,6 +13,8 @@ from kgrade.solutions.entries import MISTAKES, RIGHT, Function, NamedMistake
 
 def right_answers(question_id: str) -> dict[str, str]:
     """The reference and the other right answers, by name."""
+    if not hasattr(reference, question_id):  # the readings are variables, in readings.py
+        return {}
     _load("right")
     functions = {"reference": getattr(reference, question_id), **RIGHT[question_id]}
     return {name: as_cell(function, question_id) for name, function in functions.items()}
@@ -20,7 +22,11 @@ def right_answers(question_id: str) -> dict[str, str]:
 
 def mistaken_answers(question_id: str) -> dict[str, str]:
     """An answer that makes each named mistake, by the mistake's name."""
-    return {m.name: as_cell(m.function, question_id) for m in named_mistakes(question_id)}
+    cells: dict[str, str] = {}
+    for mistake in named_mistakes(question_id):
+        if mistake.name not in cells:  # a variant follows its original
+            cells[mistake.name] = as_cell(mistake.function, question_id)
+    return cells
 
 
 def named_mistakes(question_id: str) -> list[NamedMistake]:

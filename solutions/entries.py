@@ -3,9 +3,13 @@
 import inspect
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
+import numpy as np
+
+Array = np.ndarray
+Generator = np.random.Generator
 Function = Callable[..., Any]
 F = TypeVar("F", bound=Function)
 # Given a call's arguments and its result (for a random function, its results over many draws).
@@ -44,13 +48,12 @@ def mistake(
     question: str,
     *,
     breaks: Literal["main", "side"] = "main",
-    name: str = "",
     signature: Signature | None = None,
     seen_directly: bool = False,
 ) -> Callable[[F], F]:
     """Enter a mistake. The docstring's first paragraph is its title, and the rest its advice.
 
-    Its name, in `mistakes.csv`, is the function's unless `name` is given.
+    The function's name is the mistake's name in `mistakes.csv`.
     """
 
     def enter(function: F) -> F:
@@ -59,7 +62,7 @@ def mistake(
         )
         MISTAKES[question].append(
             NamedMistake(
-                name or function.__name__,
+                function.__name__,
                 title.rstrip("."),
                 advice,
                 breaks,
@@ -68,6 +71,17 @@ def mistake(
                 seen_directly,
             )
         )
+        return function
+
+    return enter
+
+
+def variant_of(original: Function) -> Callable[[F], F]:
+    """Enter another way of making a mistake, which gives other results and needs the same advice."""
+
+    def enter(function: F) -> F:
+        for entries in MISTAKES.values():
+            entries += [replace(m, function=function) for m in entries if m.function is original]
         return function
 
     return enter
