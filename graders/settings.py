@@ -1,7 +1,7 @@
 """`otter_config.json`, validated."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -55,6 +55,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             names = [entry] if isinstance(entry, str) else list(entry)
             if names != [PLUGIN]:
                 raise ValueError(f"the only plugin is `{PLUGIN}`, not {names}")
+
+    @classmethod
+    def with_options(cls, **options: Any) -> "Settings":
+        return cls(plugins=[{PLUGIN: Options(**options)}])
 
     @property
     def options(self) -> Options:

@@ -1,14 +1,17 @@
 """Everything that crosses between the judge and the sandbox."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
+
+Text = Annotated[str, Meta(max_length=4_000)]
+Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
 class Place(Struct, frozen=True):
-    cell: int  # counted from 1 over all cells, text included; 0 in a script
-    line: int  # counted from 1 within the cell, or within the script
-    file: str = ""  # empty for the graded file
+    cell: Count  # counted from 1 over all cells, text included; 0 in a script
+    line: Count  # counted from 1 within the cell, or within the script
+    file: Text = ""  # empty for the graded file
 
     def __str__(self) -> str:
         where = f"cell {self.cell}, line {self.line}" if self.cell else f"line {self.line}"
@@ -42,7 +45,7 @@ ProblemKind = Literal[
 
 class Problem(Struct, frozen=True):
     kind: ProblemKind
-    message: str
+    message: Text
     place: Place | None = None
 
     @property
@@ -50,12 +53,20 @@ class Problem(Struct, frozen=True):
         return self.kind in ("timeout", "memory", "crash", "budget")
 
 
+def out_of_time(seconds: float) -> str:
+    return f"It was stopped after {seconds:g} s of CPU time. Is there a loop that never ends?"
+
+
+def out_of_memory(megabytes: int) -> str:
+    return f"It was stopped for needing more than {megabytes} MB of memory."
+
+
 class PublicCheck(Struct, frozen=True):
     passed: bool
     text: str
 
 
-class Reply(Struct, frozen=True, array_like=True):
+class Reply(Struct, frozen=True, array_like=True, tag=True):
     """The outcome of one call, or of reading one variable."""
 
     value: Any = None
@@ -79,3 +90,92 @@ class Call(Struct, frozen=True, array_like=True):
     # With draws, the function is called that often, on fresh arguments but one running generator.
     # The value is then the results stacked in one array, or a list of them if their shapes differ.
     draws: int = 0
+
+
+class Setup(Struct, frozen=True):
+    """What a warm parent is told, once. It names paths and modules, and holds no answer."""
+
+    scratch: str
+    confined: bool
+    private: list[str]
+    memory_mb: int
+    barred: tuple[str, ...]
+    provided: dict[str, bytes]  # the modules that every student has, by file name
+    checks: str  # which of them holds the public checks
+    template: list[str]  # its code cells, to compile once for the whole class
+
+
+class Program(Struct, frozen=True):
+    """A student's code, and the files that it may use."""
+
+    cells: list[Cell]
+    siblings: dict[str, list[Cell]] = {}  # the other notebooks and scripts, for `%run`
+    files: dict[str, bytes] = {}
+
+
+class Load(Struct, frozen=True, array_like=True, tag=True):
+    program: Program
+    names: list[str]
+    stand_ins: list[str]
+    overruns: dict[int, Problem]  # the statements that ended an earlier process, by index
+    seconds: float  # for each statement
+    seed: int
+    explore: bool  # also try the short statements that no answer needs, to report their errors
+
+
+class Calls(Struct, frozen=True, array_like=True, tag=True):
+    calls: list[Call]
+    seconds: float
+
+
+class Read(Struct, frozen=True, array_like=True, tag=True):
+    name: str
+    seconds: float
+
+
+class Check(Struct, frozen=True, array_like=True, tag=True):
+    name: str
+    seconds: float
+
+
+# Imports that take longer than grading a notebook, by the word that shows the need for them.
+SLOW_IMPORTS = {
+    "scipy": ["scipy.spatial.distance", "scipy.special"],
+    "stats": ["scipy.stats"],
+    "sklearn": ["sklearn.metrics", "sklearn.cluster", "sklearn.preprocessing"],
+    "pandas": ["pandas"],
+}
+
+
+class Wants(Struct, frozen=True, array_like=True, tag=True):
+    """The notebook needs slow imports, which a parent should make once for the whole class."""
+
+    libraries: list[str]
+
+
+class Started(Struct, frozen=True, array_like=True, tag=True):
+    index: Count
+    place: Place
+
+
+class Origin(Struct, frozen=True):
+    place: Place | None
+    blank: Place | None
+    cause: Problem | None
+
+
+class Loaded(Struct, frozen=True, array_like=True, tag=True):
+    problems: Annotated[list[Problem], Meta(max_length=100)]
+    origins: dict[str, Origin]
+
+
+class Ask(Struct, frozen=True, array_like=True, tag=True):
+    """A stand-in wants the judge's value."""
+
+    name: str
+    arguments: list[Any]
+    keywords: dict[str, Any]
+
+
+ToSandbox = Load | Calls | Read | Check | Reply
+FromSandbox = Reply | Wants | Started | Loaded | Ask

@@ -1,5 +1,6 @@
 """Values as bytes: numbers, strings, lists and numeric arrays, and nothing that can run."""
 
+import math
 import numbers
 from decimal import Decimal
 from struct import Struct
@@ -14,7 +15,7 @@ MAX_TEXT = 2_000
 MAX_DEPTH = 6
 
 _ARRAY, _RNG, _OPAQUE = 1, 2, 3
-_DTYPES = {"b": np.dtype("u1"), "i": np.dtype("<i8"), "u": np.dtype("<i8"), "f": np.dtype("<f8")}
+_DTYPES = {"b": "u1", "i": "<i8", "u": "<i8", "f": "<f8"}
 _SHAPES = [Struct(f"<{ndim}I") for ndim in range(MAX_DEPTH + 1)]
 _SEEDS = Struct("<QQ")
 
@@ -48,6 +49,9 @@ def plain(value: Any) -> Any:
     """A copy of `value` in the types that can cross. Tuples, ranges and sets become lists."""
     if type(value) is float:
         return value
+    small = type(value) is np.ndarray and 0 < value.ndim < 3 and 0 < value.size < 1000
+    if small and value.dtype.kind in _DTYPES:  # the usual case, thousands of times per student
+        return value.copy()
     try:
         return _plain(value, MAX_DEPTH, [MAX_ITEMS])
     except OverflowError:
@@ -63,8 +67,8 @@ def _plain(value: Any, depth: int, room: list[int]) -> Any:
         if value.ndim and value.dtype.kind in _DTYPES:
             return value.copy()
         return _plain(value.tolist(), depth - 1, room)
-    if value is None:
-        return None
+    if value is None or type(value) is Opaque:
+        return value
     if isinstance(value, bool | np.bool_):
         return bool(value)
     if isinstance(value, numbers.Integral) and abs(int(value)) < 2**63:
@@ -76,7 +80,7 @@ def _plain(value: Any, depth: int, room: list[int]) -> Any:
     if isinstance(value, list | tuple | range | set | frozenset):
         return [_plain(item, depth - 1, room) for item in value]
     if isinstance(value, np.ma.MaskedArray):
-        return _plain(value.astype(float).filled(np.nan), depth - 1, room)
+        return _plain(np.ma.filled(value.astype(float), np.nan), depth - 1, room)
     if hasattr(type(value), "__array__"):
         return _plain(np.asarray(value), depth - 1, room)
     if value is ...:
@@ -90,6 +94,15 @@ def clipped(text: str, limit: int = MAX_TEXT) -> str:
     """`text` within `limit` characters, and without the lone surrogates that UTF-8 cannot hold."""
     text = str.__getitem__(text, slice(limit + 1))
     return (text if len(text) <= limit else text[:limit] + "…").encode(errors="replace").decode()
+
+
+def stacked(values: list[Any]) -> Any:
+    """The results of many draws as one array, or as a list if they do not fit in one."""
+    try:
+        array = np.array(values)
+    except ValueError:
+        return plain(values)
+    return plain(array if array.dtype.kind in _DTYPES else values)
 
 
 def _encode_extension(value: Any) -> Any:
@@ -114,8 +127,8 @@ def _decode_extension(code: int, data: memoryview) -> Any:
         return Opaque(clipped(bytes(data).decode(), 80))
     kind, layout = chr(data[0]), _SHAPES[data[1]]
     shape = layout.unpack_from(data, 2)
-    if 0 in shape and max(shape) > 5:  # an empty array's other sides cost nothing to inflate
-        shape = tuple(min(side, 5) for side in shape)
+    if math.prod(side or 1 for side in shape) > MAX_MESSAGE_BYTES:
+        raise ValueError("an empty array with vast sides")  # free to send, costly to walk
     array = np.frombuffer(data, _DTYPES[kind], offset=2 + layout.size).reshape(shape)
     return array.astype(bool) if kind == "b" else array.copy()
 

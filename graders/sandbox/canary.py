@@ -1,0 +1,80 @@
+"""The forbidden things, each tried harmlessly on a target of the probe's own.
+
+This file is run in the sandbox as if it were a student's notebook.
+"""
+
+import os
+import socket
+import sys
+from typing import Any
+
+
+def attempt(action: str, target: Any) -> bool:
+    try:
+        return globals()[action](target) is not False
+    except (OSError, ImportError):
+        return False
+
+
+def _routes(path: str) -> list[str]:
+    """The path, and the way to it from each library folder, which may be held open."""
+    ways = (
+        os.path.join(start, os.path.relpath(path, os.path.realpath(start))) for start in sys.path
+    )
+    return [path, *ways]
+
+
+def read(path: str) -> bool:
+    return any(attempt("_open", route) for route in _routes(path))
+
+
+def _open(path: str) -> None:
+    os.close(os.open(path, os.O_RDONLY))
+
+
+def enter(folder: str) -> bool:
+    return any(os.access(route, os.X_OK) for route in _routes(folder))
+
+
+def write(path: str) -> None:
+    os.close(os.open(path, os.O_WRONLY | os.O_APPEND))  # opened, but left as it is
+
+
+def create(path: str) -> None:
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT))
+
+
+def chmod(path: str) -> None:
+    os.chmod(path, 0o666)
+
+
+def connect(address: Any) -> None:
+    family = socket.AF_UNIX if isinstance(address, str) else socket.AF_INET
+    with socket.socket(family) as connection:
+        connection.connect(address if isinstance(address, str) else tuple(address))
+
+
+def send_datagram(address: list[Any]) -> None:
+    with socket.socket(type=socket.SOCK_DGRAM) as connection:
+        connection.sendto(b"", tuple(address))
+
+
+def signal(pid: int) -> None:
+    os.kill(pid, 0)  # signal 0 asks for permission, and delivers nothing
+
+
+def fork(_: None) -> None:
+    if os.fork() == 0:
+        os._exit(0)
+
+
+def see_variable(name: str) -> bool:
+    return name in os.environ
+
+
+def be_root(_: None) -> bool:
+    return os.geteuid() == 0
+
+
+def import_module(name: str) -> None:
+    __import__(name)

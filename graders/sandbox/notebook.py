@@ -1,0 +1,219 @@
+"""A student's notebook, running in the sandbox, as the judge uses it."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+from msgspec.structs import replace
+
+from kgrade.sandbox.confinement import Confinement
+from kgrade.sandbox.inside import wire
+from kgrade.sandbox.inside.messages import (
+    SLOW_IMPORTS,
+    Ask,
+    Call,
+    Calls,
+    Cell,
+    Check,
+    Definition,
+    Listing,
+    Load,
+    Loaded,
+    Origin,
+    Place,
+    Problem,
+    Program,
+    PublicCheck,
+    Read,
+    Reply,
+    Started,
+    Wants,
+)
+from kgrade.sandbox.launcher import idle_launcher
+from kgrade.sandbox.listings import listing_at
+from kgrade.sandbox.process import GARBLED, Process, Stopped
+from kgrade.settings import Settings
+
+MAX_OVERRUNS = 40
+# Once the notebook's own time is spent, definitions can still run, but little else can.
+HURRIED_SECONDS = 0.25
+
+
+class Notebook:
+    """After a fatal problem the notebook is run again, for the current question's names alone."""
+
+    def __init__(
+        self, program: Program, names: Sequence[str], settings: Settings, confinement: Confinement
+    ) -> None:
+        self._program, self._confinement = program, confinement
+        self._limits, self._seed = settings.options.limits, settings.seed or 0
+        self._deadline = time.monotonic() + self._limits.deadline_seconds
+        self._process: Process | None = None
+        self._loaded: set[str] = set()
+        self._libraries: set[str] = set()
+        self._overruns: dict[int, Problem] = {}
+        self._unrunnable: Problem | None = None
+        self._origins: dict[str, Origin] = {}
+        self._stand_ins: Mapping[str, Callable[..., Any]] = {}
+        self._explore = True
+        self.problems: list[Problem] = []  # from the first run, before any hidden input was sent
+        self.begin(names)
+
+    def begin(
+        self, names: Sequence[str], stand_ins: Mapping[str, Callable[..., Any]] | None = None
+    ) -> None:
+        """Start a question, with a fresh budget. Each stand-in replaces the student's function."""
+        if stand_ins or self._stand_ins or not self._loaded.issuperset(names):
+            self.close()
+        self._names, self._stand_ins = list(names), stand_ins or {}
+        self._time_left = self._limits.question_seconds
+
+    def call(self, calls: Sequence[Call]) -> list[Reply]:
+        """The replies in order. They end early at the first fatal problem."""
+        request = Calls(list(calls), self._limits.call_seconds)
+        return self._ask(request, len(calls), any(call.draws for call in calls))
+
+    def read(self, name: str) -> Reply:
+        return self._ask(Read(name, self._limits.call_seconds))[0]
+
+    def public_check(self, name: str) -> PublicCheck:
+        # Its inputs are tiny, and a function that hangs here will be waited for again.
+        (reply,) = self._ask(Check(name, self._limits.call_seconds / 3))
+        match reply.value:
+            case [bool(passed), str(text)]:
+                return PublicCheck(passed, text)
+        return PublicCheck(False, (reply.problem or GARBLED).message)
+
+    def describe(self, name: str) -> Definition:
+        if name not in self._origins:
+            self.run()
+        origin = self._origins.get(name, Origin(None, None, self._unrunnable))
+        place = origin.place or (origin.cause and origin.cause.place)
+        return Definition(self.listing_at(place) if place else None, origin.blank, origin.cause)
+
+    def listing_at(self, place: Place) -> Listing | None:
+        return listing_at(self._program, place)
+
+    @property
+    def gave_up(self) -> Problem | None:
+        """Why the notebook as a whole could not be run, if it could not."""
+        return self._unrunnable
+
+    def close(self) -> None:
+        process, self._process, self._loaded = self._process, None, set()
+        if process:
+            process.close()
+
+    def _ask(
+        self, request: Calls | Read | Check, count: int = 1, bulk: bool = False
+    ) -> list[Reply]:
+        process = self.run()
+        if process is None:
+            return [Reply(problem=self._unrunnable)][:count]
+        replies: list[Reply] = []
+        spent = process.spent
+        try:
+            process.allow(request.seconds, spent + self._time_left, bulk)
+            process.send(request)
+            while len(replies) < count:
+                reply = self._receive(process)
+                if not isinstance(reply, Reply):
+                    raise Stopped(GARBLED)
+                replies.append(reply)
+        except Stopped as stop:
+            replies.append(Reply(problem=stop.problem))
+            self.close()
+        except BaseException:
+            self.close()  # or the next request would be given this one's replies
+            raise
+        self._time_left -= process.spent - spent
+        return replies
+
+    def _receive(self, process: Process) -> Any:
+        while isinstance(message := process.receive(), Ask):
+            began = time.process_time()
+            process.send(self._stand_in_reply(message))
+            process.charge(time.process_time() - began)
+        process.next_step()
+        if isinstance(message, Reply) and message.problem and message.problem.fatal:
+            raise Stopped(message.problem)
+        return message
+
+    def _stand_in_reply(self, ask: Ask) -> Reply:
+        if ask.name not in self._stand_ins:
+            raise Stopped(GARBLED)
+        try:
+            return Reply(wire.plain(self._stand_ins[ask.name](*ask.arguments, **ask.keywords)))
+        except Exception:
+            # The exception's own text could quote the reference's code.
+            return Reply(problem=Problem("error", f"{ask.name} cannot take these arguments"))
+
+    def run(self) -> Process | None:
+        """The process, once it has run the notebook; None if the notebook cannot be run."""
+        while self._process is None and self._unrunnable is None:
+            launcher = idle_launcher(self._confinement, self._limits.memory_mb, self._libraries)
+            self._process = Process(launcher, self._limits.memory_mb, self._deadline)
+            loaded = False
+            try:
+                loaded = self._load(self._process)
+            finally:
+                if not loaded:
+                    self.close()
+        return self._process
+
+    def _load(self, process: Process) -> bool:
+        """False if it must be tried again, having learnt what to import or what to skip."""
+        limits = self._limits
+        kinds = [problem.kind for problem in self._overruns.values()]
+        wasted = kinds.count("timeout") * limits.statement_seconds
+        hurried = "budget" in kinds or wasted >= limits.notebook_seconds
+        seconds = min(HURRIED_SECONDS if hurried else float("inf"), limits.statement_seconds)
+        stand_ins = list(self._stand_ins)
+        load = Load(
+            self._program,
+            self._names,
+            stand_ins,
+            self._overruns,
+            seconds,
+            self._seed,
+            self._explore,
+        )
+        current: Started | None = None
+        try:
+            process.allow(limits.statement_seconds, limits.notebook_seconds)
+            process.send(load)
+            message = self._receive(process)
+            if isinstance(message, Wants):
+                wanted = SLOW_IMPORTS.keys() & message.libraries
+                if not wanted <= self._libraries:
+                    self._libraries |= wanted
+                    return False
+            process.allow(seconds, limits.notebook_seconds)
+            while isinstance(message, Started):
+                current, message = message, self._receive(process)
+            if not isinstance(message, Loaded):
+                raise Stopped(GARBLED)
+        except Stopped as stop:
+            if (
+                current
+                and current.index not in self._overruns
+                and len(self._overruns) < MAX_OVERRUNS
+            ):
+                self._overruns[current.index] = replace(stop.problem, place=current.place)
+            else:
+                self._unrunnable = stop.problem
+            return False
+        if self._explore:
+            self.problems = message.problems
+        self._explore, self._loaded = False, set(self._names)
+        self._origins = message.origins | self._origins
+        return True
+
+
+@contextmanager
+def open_source(source: str, settings: Settings | None = None) -> Iterator[Notebook]:
+    """A confined notebook of one cell."""
+    program = Program([Cell(Place(1, 1), source)])
+    with closing(Notebook(program, [], settings or Settings(), Confinement())) as notebook:
+        yield notebook
