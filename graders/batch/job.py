@@ -1,0 +1,69 @@
+"""One upload to grade, and the reply, as bytes that can go to another process or machine."""
+
+from functools import cache
+
+import msgspec
+from msgspec import Struct
+
+from kgrade.batch.fingerprint import code_digest
+from kgrade.errors import GraderFault, UserError
+from kgrade.intake.files import Upload
+from kgrade.lesson.source import Lesson
+from kgrade.results.record import Result
+from kgrade.results.ungraded import fault
+from kgrade.settings import Settings
+
+OTHER_CODE = (
+    "its kgrade, or a library that decides marks, is not the same as this command's. "
+    "Install the same wheel everywhere, and do not edit it during a run."
+)
+
+
+class Job(Struct, frozen=True):
+    upload: Upload
+    settings: Settings
+    code: str  # the digest of the code that must grade it
+    confined: bool
+    private: tuple[str, ...]
+
+
+class Reply(Struct, frozen=True):
+    """Holds one of the three."""
+
+    result: Result | None = None
+    fault: str = ""  # why this one upload has no result
+    refusal: str = ""  # why nothing can be graded there, which ends the run
+
+
+def fault_reply(cause: str) -> bytes:
+    return msgspec.json.encode(Reply(fault=cause))
+
+
+def result_of(reply: bytes, lesson: Lesson) -> Result:
+    try:
+        decoded = msgspec.json.decode(reply, type=Reply)
+    except msgspec.DecodeError as error:
+        return fault(f"The result could not be stored: {error}", lesson)
+    if decoded.refusal:
+        raise UserError(decoded.refusal)
+    return decoded.result or fault(decoded.fault, lesson)
+
+
+_loaded_code = cache(code_digest)
+
+
+def run_job(packed: bytes) -> bytes:
+    """Grade in this process, which stays warm for the next job."""
+    from kgrade.grading import grade_upload
+    from kgrade.sandbox.confinement import Confinement
+    from kgrade.sandbox.probe import require_confinement
+
+    job = msgspec.msgpack.decode(packed, type=Job)
+    confinement = Confinement(job.confined, job.private)
+    try:
+        if _loaded_code() != job.code:
+            raise UserError(f"A worker was refused: {OTHER_CODE}")
+        require_confinement(confinement, job.settings.options.limits.memory_mb)
+    except (UserError, GraderFault) as error:
+        return msgspec.json.encode(Reply(refusal=str(error)))
+    return msgspec.json.encode(Reply(grade_upload(job.upload, job.settings, confinement)))

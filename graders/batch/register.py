@@ -1,0 +1,94 @@
+"""Who belongs to an output folder. The class grows over runs: none loses another's students."""
+
+import hashlib
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kgrade.errors import UserError
+from kgrade.intake.downloads import Entry
+from kgrade.results.roster import Student
+from kgrade.results.store import FORMAT, read_stored, student_folder
+
+REGISTER = "register.json"
+MAX_FOLDER_BYTES = 120
+_UNSAFE = re.compile(r'[/\\:*?"<>|]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)', re.I)
+
+
+class Member(Struct, frozen=True):
+    student: Student
+    folder: str
+    upload: str  # the digest of the upload that counts
+    notes: list[str] = []  # these two are the download's, which a result knows nothing of
+    flags: list[str] = []
+    replaces: str = ""  # the digest of the LMS's upload, if the staff gave a file in its place
+
+
+class Register(Struct, frozen=True):
+    """The output folder's `register.json`, written before any grading."""
+
+    format: int = FORMAT
+    members: list[Member] = []
+    unplaced: list[str] = []
+    adjustments: str = ""  # the file that the last run applied, relative to the folder if in it
+
+
+def read_register(out: Path) -> Register:
+    """The folder's register, without the students whose folders the staff have deleted."""
+    path = out / REGISTER
+    if not path.exists():
+        return Register()
+    register = read_stored(path, Register)
+    if register is None:
+        raise UserError(f"{path} is damaged. Grade into another output folder.")
+    members = [m for m in register.members if student_folder(out, m.folder).is_dir()]
+    return replace(register, members=members)
+
+
+def enrol(
+    earlier: dict[str, Member], arrivals: Sequence[tuple[Entry, str]]
+) -> tuple[list[Member], list[str]]:
+    """The whole class once each entry has arrived with its upload's digest, and who came stale."""
+    members = dict(earlier)
+    superseded = []
+    taken = {_as_a_disk_sees(member.folder) for member in members.values()}
+    for entry, upload in sorted(arrivals, key=lambda arrival: arrival[0].student.id):
+        student, known = entry.student, earlier.get(entry.student.id)
+        folder = known.folder if known else folder_name(student.id, taken)
+        taken.add(_as_a_disk_sees(folder))
+        member = Member(student, folder, upload, entry.notes, entry.flags)
+        if known and student.lms == "folder" and known.student.lms != "folder":
+            # A file that came by mail has neither the gradebook's ids nor a hand-in time.
+            member = replace(member, student=known.student, replaces=known.replaces or known.upload)
+        elif known and (upload == known.replaces or _is_earlier(student, known.student)):
+            superseded.append(student.id)
+            continue
+        members[student.id] = member
+    return [members[student_id] for student_id in sorted(members)], superseded
+
+
+def _is_earlier(attempt: Student, other: Student) -> bool:
+    times = attempt.submitted_at, other.submitted_at
+    return bool(times[0] and times[1] and times[0].timestamp() < times[1].timestamp())
+
+
+def folder_name(student_id: str, taken: set[str]) -> str:
+    """The id itself, if every common file system can hold it apart from the names in `taken`."""
+    is_safe = (
+        student_id.isprintable()
+        and 0 < len(student_id.encode()) <= MAX_FOLDER_BYTES
+        and not _UNSAFE.search(student_id)
+    )
+    if is_safe and _as_a_disk_sees(student_id) not in taken:
+        return student_id
+    readable = re.sub(r"\W+", "_", student_id).strip("_")[:24] or "student"
+    digest = hashlib.sha256(student_id.encode()).hexdigest()[:8]
+    return folder_name(f"{readable}-{digest}", taken)
+
+
+def _as_a_disk_sees(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()

@@ -1,0 +1,85 @@
+"""`kgrade grade`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from kgrade.errors import GraderFault
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@click.command()
+@click.argument(
+    "paths",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, path_type=Path),
+)
+@click.option(
+    "--out",
+    metavar="DIR",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where the results go. Students of earlier runs into it stay in the class.",
+)
+@click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=usable_cores,
+    help="Uploads graded at once. Default: one per core.",
+)
+@click.option("--config", type=FILE, help="Settings. Default: ./otter_config.json, if it exists.")
+@click.option(
+    "--adjustments",
+    type=FILE,
+    help="A CSV of marks set by hand. Default: the last run's, else DIR/adjustments.csv.",
+)
+@click.option("--only", metavar="ID", multiple=True, help="Just this student. May be repeated.")
+@click.option("--unconfined", is_flag=True, help="Run student code with all of your rights.")
+@click.option("--cluster", metavar="ADDRESS", help="Grade on this Dask scheduler's workers.")
+def grade(
+    paths: tuple[Path, ...],
+    out: Path,
+    jobs: int,
+    config: Path | None,
+    adjustments: Path | None,
+    only: tuple[str, ...],
+    unconfined: bool,
+    cluster: str | None,
+) -> None:
+    """Grade notebooks, a class folder or an LMS download.
+
+    In a folder, each notebook, script, zip or subfolder is one student. Run the same command
+    again to finish a stopped run, or to grade what has changed.
+    """
+    from kgrade.batch.run import Request, grade_class
+    from kgrade.reports.wording import counted
+    from kgrade.settings import CONFIG_NAME, load_settings
+
+    if config is None and Path(CONFIG_NAME).exists():
+        config = Path(CONFIG_NAME)
+    settings = load_settings(config)
+    if unconfined:
+        click.echo("Unconfined: student code can read, write and connect as you can.", err=True)
+    request = Request(paths, out, settings, jobs, adjustments, only, not unconfined, cluster)
+    try:
+        summary = grade_class(request)
+    except KeyboardInterrupt:
+        click.echo("Stopped. What was graded is saved; the same command does the rest.", err=True)
+        raise SystemExit(130) from None
+    click.echo(summary.text(config))
+    if summary.faults:
+        raise GraderFault(
+            f"The grader left {counted(summary.faults, 'student')} without a mark. "
+            "Grading their uploads again retries them."
+        )

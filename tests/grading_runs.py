@@ -1,0 +1,73 @@
+"""Runs the real `kgrade grade` on a class whose judge is a stand-in."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from kgrade.settings import PLUGIN
+
+TESTS = Path(__file__).parent
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+def files_in(folder):
+    paths = filter(Path.is_file, folder.rglob("*"))
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
+
+
+class Course:
+    def __init__(self, root):
+        self.root, self.out, self.log = root, root / "out", root / "judge.log"
+        self.log.touch()
+        path = os.pathsep.join(map(str, [TESTS / "batch" / "stand_in_judge", TESTS]))
+        self.env = os.environ | {"PYTHONPATH": path, "JUDGE_LOG": str(self.log)}
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        return path
+
+    def hand_in(self, folder="class", **uploads):
+        for student, words in uploads.items():
+            self.write(f"{folder}/{student}.py", f"{student} {words}")
+
+    def configure(self, otter=(), **options):
+        self.write("otter_config.json", json.dumps(dict(otter, plugins=[{PLUGIN: options}])))
+
+    def start(self, *arguments, out="out", **popen):
+        command = [sys.executable, "-P", "-m", "kgrade", "grade", "--out", out, *arguments]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(command, cwd=self.root, env=self.env, text=True, **pipes, **popen)
+
+    def grade(self, *arguments, code=0, **options):
+        """All that the command printed."""
+        process = self.start(*(arguments or ["class"]), **options)
+        printed = "".join(process.communicate(timeout=120))
+        assert process.returncode == code, printed
+        assert "Traceback" not in printed, printed
+        return printed
+
+    def gradings(self):
+        """The stand-in's log: the upload's first word, the process, its parent, and its threads."""
+        return [line.split() for line in self.log.read_text().splitlines()]
+
+    def graded(self):
+        return sorted(grading[0] for grading in self.gradings())
+
+    def rows(self):
+        with (self.out / "grades.csv").open(encoding="utf-8", newline="") as file:
+            return {row["student"]: row for row in csv.DictReader(file)}
+
+    def totals(self):
+        return {student: row["total"] for student, row in self.rows().items()}
