@@ -1,0 +1,219 @@
+"""From the paths that the TA gave to each student's files. Only listings are read here."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from unicodedata import normalize
+from zipfile import BadZipFile, ZipFile
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from kgrade.errors import UserError
+from kgrade.intake.files import Source
+from kgrade.intake.listing import DiskItem, Item, ZipItem
+from kgrade.intake.lms import blackboard, brightspace, canvas, folder, gradescope, moodle
+from kgrade.intake.lms.attempt import Attempt
+from kgrade.results.roster import Student
+
+# Canvas is last because other layouts' names can hold two numbers in a row, as its names do.
+LAYOUTS = (gradescope, moodle, brightspace, blackboard, canvas)
+MAX_WRAPPERS = 3  # folders around a download
+MAY_BE_A_CLASS = (
+    "{name} was graded as one student's work, but may hold several students'. "
+    "If it does, unpack it and grade the folder that has one item per student."
+)
+
+
+class Entry(Struct, frozen=True):
+    student: Student
+    sources: list[Source]
+    notes: list[str] = []  # for the student
+    flags: list[str] = []  # for the TA
+
+
+class Download(Struct, frozen=True):
+    entries: list[Entry]  # in order of id
+    unplaced: list[str] = []  # each a file or folder, and why it is nobody's
+
+
+def find_students(paths: Sequence[Path], skip: Sequence[Path] = ()) -> Download:
+    """Each path is one student's file, a class folder or an LMS download, zipped or not.
+
+    `skip` is passed over in silence, as is any folder that `kgrade grade` wrote.
+    """
+    skipped = frozenset(path.resolve() for path in skip)
+    search = _Search()
+    files = []
+    for real, path in {path.resolve(): path for path in paths}.items():
+        if not path.is_dir() and not path.is_file():
+            raise UserError(f"{path}: no such file or folder")
+        item = DiskItem.at(path, skipped)
+        if item.is_folder and real not in skipped:
+            search.in_folder(item)
+        elif not item.is_folder:
+            files.append(item)
+    search.in_files(files)
+    if not search.attempts:
+        example = f" ({search.unplaced[0]})" if search.unplaced else ""
+        raise UserError(f"found no student's work in {', '.join(map(str, paths))}{example}")
+
+    by_person = defaultdict(list)
+    for attempt in search.attempts:
+        if attempt.person in search.doubts:
+            attempt.flags.append(search.doubts[attempt.person])
+        by_person[attempt.student.lms, attempt.student.id, attempt.person].append(attempt)
+    entries = _with_unique_ids([_latest(attempts) for attempts in by_person.values()])
+    return Download(sorted(entries, key=lambda entry: entry.student.id), search.unplaced)
+
+
+class _Search:
+    def __init__(self) -> None:
+        self.attempts: list[Attempt] = []
+        self.unplaced: list[str] = []
+        self.doubts: dict[str, str] = {}  # by the place of what was taken for one student
+
+    def in_files(self, files: list[DiskItem]) -> None:
+        # A shell pattern can name all of a download's files. One file alone keeps its stem.
+        if len(files) > 1 and self.as_lms(list(files)):
+            return
+        uploads: list[Item] = [file for file in files if not self.in_zip(file)]
+        if len(files) == 1:
+            self.attempts += folder.read(uploads)
+        else:
+            self.as_plain(uploads)
+
+    def in_folder(self, root: DiskItem) -> None:
+        items = root.children()
+        if self.as_lms(items):
+            return
+        only = _only_candidate(items)
+        if isinstance(only, DiskItem) and self.in_zip(only, in_class_folder=True):
+            self._list_others(items, only)
+            return
+        if only and only.is_folder and folder.whose(only, only.children()) == "class":
+            self._doubt(only)
+        self.as_plain(items)
+
+    def in_zip(self, file: DiskItem, in_class_folder: bool = False) -> bool:
+        """Read `file` if it is a zip of a class."""
+        if file.is_folder or not file.name.lower().endswith(".zip"):
+            return False
+        try:
+            archive = ZipFile(file.path)
+        except (BadZipFile, NotImplementedError, ValueError):
+            return False  # the reader of uploads says what is wrong with it
+        with archive:
+            root = ZipItem.root(archive, file)
+            try:
+                if self.as_lms(root.children()):
+                    return True
+            except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+                raise UserError(f"{file.place} cannot be read ({error})") from error
+            items, around = _unwrapped(root)
+            whose = folder.whose(root, items)
+            if whose == "class" and not in_class_folder:
+                self._list_others(around)
+                self.as_plain(items)
+                return True
+        if whose != "student":
+            self._doubt(file)
+        return False
+
+    def as_lms(self, items: list[Item], wrappers: int = MAX_WRAPPERS) -> bool:
+        """Read `items` if most fit one LMS's layout, so that no single name decides."""
+        usable = [item for item in items if not item.problem]
+        for layout in LAYOUTS:
+            attempts = layout.read(usable)
+            claimed = {item for attempt in attempts for item in attempt.items}
+            others = [item for item in items if item not in claimed]
+            if len(claimed) > sum(map(folder.is_candidate, others)):
+                self.attempts += attempts
+                # Brightspace's index.html is the LMS's own table of contents.
+                self._list_others([item for item in others if item.name != "index.html"])
+                return True
+        only = _only_candidate(items)
+        if wrappers and only and only.is_folder and self.as_lms(only.children(), wrappers - 1):
+            self._list_others(items, only)
+            return True
+        return False
+
+    def as_plain(self, items: list[Item]) -> None:
+        self.attempts += folder.read([item for item in items if folder.is_candidate(item)])
+        self._list_others([item for item in items if not folder.is_candidate(item)])
+
+    def _list_others(self, items: list[Item], placed: Item | None = None) -> None:
+        for item in items:
+            if item is not placed:
+                why = (
+                    "its name says no student"
+                    if folder.is_candidate(item)
+                    else "not a student's work"
+                )
+                self.unplaced.append(f"{item.place}: {item.problem or why}")
+
+    def _doubt(self, item: Item) -> None:
+        self.doubts[item.place] = MAY_BE_A_CLASS.format(name=item.name)
+
+
+def _only_candidate(items: list[Item]) -> Item | None:
+    candidates = list(filter(folder.is_candidate, items))
+    return candidates[0] if len(candidates) == 1 else None
+
+
+def _unwrapped(root: Item) -> tuple[list[Item], list[Item]]:
+    """What lies inside the folders that wrap a zip's contents, and what lies beside those."""
+    items, around = root.children(), []
+    for _ in range(MAX_WRAPPERS):
+        wrapper = _only_candidate(items)
+        if not wrapper or not wrapper.is_folder:
+            break
+        around += [item for item in items if item is not wrapper]
+        items = wrapper.children()
+    return items, around
+
+
+def _latest(attempts: list[Attempt]) -> Entry:
+    *earlier, latest = sorted(attempts, key=lambda attempt: attempt.order or 0)
+    notes, flags = [], list(latest.flags)
+    if earlier:
+        when = latest.student.submitted_at
+        which = f"The latest, of {when:%Y-%m-%d %H:%M}," if when else "The latest"
+        notes.append(f"You handed in {len(attempts)} attempts. {which} was graded.")
+    if earlier and (earlier[0].order is None or earlier[-1].order == latest.order):
+        flags.append(
+            f"The download does not show which of {len(attempts)} attempts is the latest. "
+            f"{latest.items[-1].place} was graded."
+        )
+    with_work = [attempt for attempt in earlier if _has_work(attempt)]
+    if with_work and not _has_work(latest):
+        flags.append(
+            f"The latest attempt has no notebook, but {with_work[-1].items[-1].place} has."
+        )
+    return Entry(latest.student, latest.sources, notes, flags)
+
+
+def _has_work(attempt: Attempt) -> bool:
+    return any(folder.WORK.search(source.name) for source in attempt.sources)
+
+
+def _with_unique_ids(entries: list[Entry]) -> list[Entry]:
+    """Keep entries with one id apart, and flag them: only a person knows whose they are."""
+    alike = Counter(normalize("NFC", entry.student.id) for entry in entries)
+    taken = {entry.student.id for entry in entries}
+    seen: Counter[str] = Counter()
+    unique = []
+    for entry in entries:
+        given = new = entry.student.id
+        seen[given] += 1
+        if seen[given] > 1:
+            while (new := f"{given}~{seen[given]}") in taken:
+                seen[given] += 1
+        if (count := alike[normalize("NFC", given)]) > 1:
+            files = ", ".join(source.name for source in entry.sources[:3]) or "no files"
+            flag = f"{count} uploads have the id {given}. This one ({files}) is {new}."
+            student = replace(entry.student, id=new)
+            entry = replace(entry, student=student, flags=[*entry.flags, flag])
+        unique.append(entry)
+    return unique

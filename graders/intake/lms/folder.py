@@ -1,0 +1,92 @@
+"""No LMS: each file or subfolder is one student, whose id is its stem."""
+
+import re
+from typing import Literal
+
+from kgrade.intake.listing import Item
+from kgrade.intake.lms.attempt import Attempt
+from kgrade.results.roster import Student
+
+NOTEBOOK = re.compile(r"\.ipynb(\.txt|\.json)?$", re.I)
+WORK = re.compile(r"(\.ipynb(\.txt|\.json)?|\.py(\.txt)?|\.zip)$", re.I)
+SUFFIX = re.compile(r"(?<=.)(\.ipynb|\.py|\.tar)?\.[A-Za-z0-9]{1,5}$", re.I)
+COURSE_MODULE = re.compile(r"kmeans_(tools|checks)\.py", re.I)
+STAFF_FILE = re.compile(
+    r"[.~].*|readme(\..*)?|index\.html?|requirements\.txt|autograder\.zip|.*-feedback\.zip"
+    r"|(adjustments|gradebook|grades)\.txt|.*\.(csv|tsv|xlsx?|ods|json|ya?ml|toml|ini|log)",
+    re.I | re.S,
+)
+# Words that name a version of the work, not a person.
+WORK_WORDS = re.compile(
+    r"\b(k ?means|template|untitled|cop(y|ie|ia)|of|draft|final|backup|old|new|my|work|scratch"
+    r"|solutions?|solved|answers?|notebook|assignment|homework|hw|ps|pset|problem|set|lab|part"
+    r"|version|v|tests?|notes|main|src|code|data|lib|helpers?|utils?|tools|checks|original"
+    r"|starter|blank|clustering|experiments?) ?\d?\b"
+)
+CLASS_WORDS = re.compile(r"submissions|students|class|section|cohort", re.I)
+
+
+def is_candidate(item: Item) -> bool:
+    """Whether this could be a student's, and is not something that the staff left lying here."""
+    if item.problem or COURSE_MODULE.fullmatch(item.name):
+        return False
+    if item.is_folder:
+        return not item.name.startswith(".")
+    return bool(NOTEBOOK.search(item.name)) or not STAFF_FILE.fullmatch(item.name)
+
+
+def stem(item: Item) -> str:
+    return (item.name if item.is_folder else SUFFIX.sub("", item.name)).strip() or "_"
+
+
+def read(items: list[Item]) -> list[Attempt]:
+    """A PDF beside a notebook of the same stem is that student's. Alone, it is all they sent."""
+    attempts = []
+    by_stem: dict[str, Attempt] = {}
+    # Where stems clash, the first keeps the plain id.
+    for item in sorted(
+        items, key=lambda item: (not NOTEBOOK.search(item.name), not _is_work(item))
+    ):
+        attempt = by_stem.get(stem(item))
+        if attempt is None or _is_work(item):
+            attempt = Attempt(Student(stem(item)), person=item.place)
+            attempts.append(attempt)
+            by_stem.setdefault(stem(item), attempt)
+        attempt.add(item)
+    return attempts
+
+
+def _is_work(item: Item) -> bool:
+    return item.is_folder or bool(WORK.search(item.name))
+
+
+def whose(container: Item, items: list[Item]) -> Literal["class", "student", "unclear"]:
+    """Whether `items` are named after several people, or after versions of one person's work."""
+    candidates = list(filter(is_candidate, items))
+    work = [item for item in candidates if _holds(WORK, item)]
+    # A script beside a notebook is most often a module that the notebook imports.
+    packed = [item for item in work if _holds(NOTEBOOK, item) or item.name.lower().endswith(".zip")]
+    owners = [own_words(stem(item)) for item in packed or work]
+    people = set(owners) - {""}
+    everyone = {own_words(stem(item)) for item in candidates} - {""}
+    if CLASS_WORDS.search(container.name) and everyone and "" not in owners:
+        return "class"
+    if people and own_words(stem(container)) in people:
+        return "student" if len(people) <= 2 else "unclear"
+    one_persons = "" in owners or any(COURSE_MODULE.fullmatch(item.name) for item in items)
+    if len(people) > (2 if one_persons else 1):
+        return "class"
+    if len(people) > 1 or len(owners) > 5 or (not one_persons and len(everyone) > 2):
+        return "unclear"
+    return "student"
+
+
+def _holds(pattern: re.Pattern[str], item: Item) -> bool:
+    names = [source.name for source in item.sources()] if item.is_folder else [item.name]
+    return any(map(pattern.search, names))
+
+
+def own_words(name: str) -> str:
+    """What is left of a name without words such as "kmeans (1)" and "final"."""
+    words = re.sub(r"[\W_]+", " ", re.sub(r"\(\d+\)", "", name.casefold()))
+    return " ".join(WORK_WORDS.sub(" ", words).split())
