@@ -66,11 +66,14 @@ def assignment_text(name: str) -> str:
 
 def load_lesson(options: Options = DEFAULTS) -> Lesson:
     """The lesson as it is set: without what is switched off, and with the chosen points."""
-    return _lesson(frozenset(options.off), tuple(options.points.items()))
+    points = tuple(options.points.items())
+    return _lesson(frozenset(options.off), points, options.explanation_points)
 
 
 @cache
-def _lesson(off: frozenset[str], chosen_points: tuple[tuple[str, float], ...]) -> Lesson:
+def _lesson(
+    off: frozenset[str], chosen_points: tuple[tuple[str, float], ...], explanation_points: float
+) -> Lesson:
     sections = list(_parse(assignment_text("lesson.md")))
     points = {s.id: s.points for s in sections if s.kind == "question"}
     switches = [s.id for s in sections if s.kind != "section"]
@@ -89,7 +92,7 @@ def _lesson(off: frozenset[str], chosen_points: tuple[tuple[str, float], ...]) -
     if not questions:
         raise UserError("`off` switches off every question, which leaves nothing to set")
 
-    total = sum(question.points for question in questions)
+    total = sum(question.points for question in questions) + explanation_points * len(readings)
     blocks = []
     for section in sections:
         heading = ""
@@ -97,7 +100,10 @@ def _lesson(off: frozenset[str], chosen_points: tuple[tuple[str, float], ...]) -
             heading = f"### Exercise: {section.title} ({_in_words(points[section.id])})"
         elif section.kind == "reading":
             name = section.id.replace("_", " ").capitalize()
-            heading = f"### {name}: {section.title} ({_in_words(points[READINGS] / len(readings))})"
+            worth = _in_words(points[READINGS] / len(readings))
+            if explanation_points:
+                worth += f", and {explanation_points:g} for the explanation"
+            heading = f"### {name}: {section.title} ({worth})"
         text = f"{heading}\n{section.body}".replace("%TOTAL%", _in_words(total))
         blocks += _blocks(section.id, text)
     return Lesson(questions, readings, blocks)
