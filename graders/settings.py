@@ -1,5 +1,7 @@
 """`otter_config.json`, validated."""
 
+import json
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -72,6 +74,16 @@ def load_settings(path: Path | None) -> Settings:
         return Settings()
     path = path or Path(CONFIG_NAME)
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Settings)
-    except (OSError, UnicodeError, msgspec.DecodeError) as error:
+        return msgspec.convert(
+            json.loads(path.read_bytes(), object_pairs_hook=_once_each), Settings
+        )
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise UserError(f"{path}: {getattr(error, 'strerror', error)}") from error
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON lets the last of two equal keys win, which would silently drop a setting."""
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"`{key}` is given more than once")
+    return dict(pairs)

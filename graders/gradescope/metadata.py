@@ -37,6 +37,6 @@ def read_metadata(path: Path) -> tuple[Student, datetime | None]:
     student = Student(
         ids[0], users[0].name or "", tuple(ids[1:]), "gradescope", submitted_at=metadata.created_at
     )
-    common = metadata.assignment and metadata.assignment.due_date
-    dates = [(user.assignment and user.assignment.due_date) or common for user in users]
+    common = (metadata.assignment or _Assignment()).due_date
+    dates = [(user.assignment or _Assignment()).due_date or common for user in users]
     return student, max(filter(None, dates), default=None)

@@ -64,7 +64,8 @@ def _notebook(name: str, data: bytes, encoding: str) -> Document:
     ):
         raise Unreadable("a notebook with millions of stored values: clear its outputs", True)
     # nbformat's reader is no use here: it rejects files that Jupyter opens, and keeps the outputs.
-    code, prose = [], []
+    code: list[Cell] = []
+    prose: list[str | None] = []
     try:
         root = json.loads(data.decode(encoding, "replace"), object_hook=_slim, strict=False)
         sheets = root.get("worksheets") or [root]  # format 3 has worksheets
@@ -96,6 +97,8 @@ def _script(name: str, text: str) -> Document:
     """Split at the cell markers that Jupyter, VS Code and Databricks write, if there are any."""
     lines = _restore_colab_cells(text.split("\n"))
     starts = sorted({0, *(n for n, line in enumerate(lines) if _SCRIPT_CELL.fullmatch(line))})
+    if len(starts) > MAX_CELLS:
+        raise Unreadable(f"a script with more than {MAX_CELLS:,} cells", True)
     code, prose = [], []
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=True):
         source = "\n".join(lines[start:end])

@@ -191,7 +191,8 @@ class Notebook:
                     return False
             process.allow(seconds, limits.notebook_seconds)
             while isinstance(message, Started):
-                current, message = message, self._receive(process)
+                current = message
+                message = self._receive(process)
             if not isinstance(message, Loaded):
                 raise Stopped(GARBLED)
         except Stopped as stop:

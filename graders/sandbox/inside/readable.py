@@ -22,7 +22,7 @@ def hidden_paths(private: list[str]) -> list[Path]:
     """`private`, and any other copy of kgrade installed among the libraries."""
     patterns = ("kgrade", "python3*/*-packages/kgrade")
     copies = [copy for root in library_roots() for each in patterns for copy in root.glob(each)]
-    return [Path(path).resolve() for path in (*private, *copies)]
+    return [path.resolve() for path in (*map(Path, private), *copies)]
 
 
 def grants_around(path: Path, hidden: list[Path]) -> Iterator[tuple[Path, bool]]:

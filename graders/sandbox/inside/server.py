@@ -130,7 +130,7 @@ class Server:
         self._bar.active = False
         if self._bar.broken_by:
             message = f"It calls the library's own {self._bar.broken_by}, which is barred here."
-            problem = Problem("barred", message, reply.problem and reply.problem.place)
+            problem = Problem("barred", message, reply.problem.place if reply.problem else None)
             return Reply(None, problem, reply.arguments)
         return reply
 
