@@ -92,7 +92,7 @@ class _Search:
         if isinstance(only, DiskItem) and self.in_zip(only, in_class_folder=True):
             self._list_others(items, only)
             return
-        if only and only.is_folder and folder.whose(only, only.children()) == "class":
+        if only and only.is_folder and folder.whose(only.name, only.children()) == "class":
             self._doubt(only)
         self.as_plain(items)
 
@@ -112,7 +112,7 @@ class _Search:
             except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
                 raise UserError(f"{file.place} cannot be read ({error})") from error
             items, around = _unwrapped(root)
-            whose = folder.whose(root, items)
+            whose = folder.whose(folder.stem(file), items)
             if whose == "class" and not in_class_folder:
                 self._list_others(around)
                 self.as_plain(items)

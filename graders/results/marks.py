@@ -108,11 +108,9 @@ def _on_course_scale(earned: float, possible: float, settings: Settings) -> floa
 
 
 def _open_flags(result: Result, decided: Decisions) -> list[str]:
-    """The result's flags, less the doubts about questions that a person has since marked."""
-    doubts = [question.doubt for question in result.questions if question.doubt]
-    undecided = {question.doubt for question in result.questions if question.id not in decided}
-    answered = [doubt for doubt in doubts if doubt not in undecided]
-    return [flag for flag in result.flags if not any(doubt in flag for doubt in answered)]
+    """A flag about one question starts with its id, and is answered by marking that question."""
+    answered = tuple(f"{q.id}{end}" for q in result.questions if q.id in decided for end in ": ")
+    return [flag for flag in result.flags if not flag.startswith(answered)]
 
 
 def _lateness(

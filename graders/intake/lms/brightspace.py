@@ -32,7 +32,8 @@ def read(items: list[Item]) -> list[Attempt]:
                 submitted_at=time,
                 return_name=prefix + (" - " if match["file"] else "/") + "feedback.html",
             )
-            attempts[prefix] = Attempt(student, time and time.replace(tzinfo=UTC).timestamp())
+            order = time.replace(tzinfo=UTC).timestamp() if time else None
+            attempts[prefix] = Attempt(student, order)
         attempts[prefix].add(item, match["file"] or "")
     return list(attempts.values())
 

@@ -23,7 +23,7 @@ WORK_WORDS = re.compile(
     r"|version|v|tests?|notes|main|src|code|data|lib|helpers?|utils?|tools|checks|original"
     r"|starter|blank|clustering|experiments?) ?\d?\b"
 )
-CLASS_WORDS = re.compile(r"submissions|students|class|section|cohort", re.I)
+CLASS_WORDS = {"submissions", "students", "class", "cohort"}
 
 
 def is_candidate(item: Item) -> bool:
@@ -60,23 +60,29 @@ def _is_work(item: Item) -> bool:
     return item.is_folder or bool(WORK.search(item.name))
 
 
-def whose(container: Item, items: list[Item]) -> Literal["class", "student", "unclear"]:
-    """Whether `items` are named after several people, or after versions of one person's work."""
+def whose(container: str, items: list[Item]) -> Literal["class", "student", "unclear"]:
+    """Whether `items` are named after several people, or after versions of one person's work.
+
+    `container` is the stem of the zip or folder that holds them.
+    """
     candidates = list(filter(is_candidate, items))
     work = [item for item in candidates if _holds(WORK, item)]
     # A script beside a notebook is most often a module that the notebook imports.
     packed = [item for item in work if _holds(NOTEBOOK, item) or item.name.lower().endswith(".zip")]
     owners = [own_words(stem(item)) for item in packed or work]
     people = set(owners) - {""}
-    everyone = {own_words(stem(item)) for item in candidates} - {""}
-    if CLASS_WORDS.search(container.name) and everyone and "" not in owners:
+    title = set(own_words(container).split())
+    if len(people) <= 2 and any(
+        set(person.split()) <= title for person in people if person[0].isalpha()
+    ):
+        return "student"
+    if title & CLASS_WORDS and owners and "" not in owners:
         return "class"
-    if people and own_words(stem(container)) in people:
-        return "student" if len(people) <= 2 else "unclear"
     one_persons = "" in owners or any(COURSE_MODULE.fullmatch(item.name) for item in items)
     if len(people) > (2 if one_persons else 1):
         return "class"
-    if len(people) > 1 or len(owners) > 5 or (not one_persons and len(everyone) > 2):
+    authors = {own_words(stem(item)) for item in work} - {""}
+    if len(people) > 1 or len(owners) > 5 or (not one_persons and len(authors) > 1):
         return "unclear"
     return "student"
 

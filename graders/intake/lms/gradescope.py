@@ -62,7 +62,7 @@ def read(items: list[Item]) -> list[Attempt]:
                     tuple(other.id for other in members if other is not member),
                     time,
                 )
-                attempt = Attempt(student, time and time.timestamp(), person=member.email)
+                attempt = Attempt(student, time.timestamp() if time else None, person=member.email)
                 attempt.items.append(metadata)
                 if folder in by_name:
                     attempt.add(by_name[folder])

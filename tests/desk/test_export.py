@@ -1,0 +1,256 @@
+import csv
+import io
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from lms_files import GRADEBOOKS, JOSE, MARY, SAM, WEI_1, WEI_2, ZOE, as_csv, id_in
+
+from kgrade.cli import main
+from kgrade.intake.tables import read_table
+from kgrade.results import store
+from kgrade.results.roster import Change, Marks, Roster, Row, Student
+
+
+def row(person, lms, total, status="graded", changes=()):
+    student = Student(id_in(lms, person), person.name, lms=lms)
+    return row_of(student, total, status, changes)
+
+
+def row_of(student, total, status="graded", changes=()):
+    return Row(student, student.id, Marks(status, {}, total, 100, list(changes)))
+
+
+@pytest.fixture
+def export(tmp_path, monkeypatch):
+    """Run the command on these rows and this gradebook. Gives all that it printed."""
+    monkeypatch.chdir(tmp_path)
+
+    def export(rows, gradebook, *options, code=0):
+        for each in rows:
+            page = store.student_folder(Path("out"), each.folder) / "feedback.html"
+            page.parent.mkdir(parents=True, exist_ok=True)
+            page.write_text(each.student.id, "utf-8")
+        store.write_json(Path("out", store.ROSTER), Roster(store.FORMAT, rows))
+        Path("in.csv").write_bytes(gradebook)
+        usual = ["--gradebook", "in.csv", "--column", "K-means", "--out", "up.csv"]
+        run = CliRunner().invoke(main, ["export", "out", *usual, *options], catch_exceptions=False)
+        assert run.exit_code == code, run.output
+        assert Path("in.csv").read_bytes() == gradebook
+        assert Path("up.csv").exists() or code
+        return run.output
+
+    return export
+
+
+def uploaded():
+    return Path("up.csv").read_bytes()
+
+
+def column(name, **dialect):
+    text = io.StringIO(uploaded().decode("utf-8-sig"), newline="")
+    return [line[name] for line in csv.DictReader(text, **dialect)]
+
+
+def pages():
+    with ZipFile("up-feedback.zip") as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def listed(output, heading):
+    (block,) = [block for block in output.split("\n\n") if heading in block.splitlines()[0]]
+    return [line.strip() for line in block.splitlines()[1:]]
+
+
+@pytest.mark.parametrize("lms", ["canvas", "brightspace", "blackboard"])
+def test_only_the_marks_change(export, lms):
+    rows = [row(JOSE, lms, 87.5), row(MARY, lms, 0), row(ZOE, lms, 100 / 3)]
+    output = export(rows, GRADEBOOKS[lms]({MARY: "Needs Grading", ZOE: "5.00", SAM: "3"}))
+    assert uploaded() == GRADEBOOKS[lms]({JOSE: "17.5", MARY: "0", ZOE: "6.67", SAM: "3"})
+    assert "Filled 3 of 6 rows" in output
+    assert listed(output, "in place of another")[0].endswith("5 is now 6.67")
+    assert len(listed(output, "not among those graded")) == 3
+
+
+@pytest.mark.parametrize("lms", GRADEBOOKS)
+@pytest.mark.parametrize(
+    ("cell", "total", "status", "why"),
+    [
+        ("12", None, "grader_fault", "the grader failed"),
+        ("", None, "grader_fault", "the grader failed"),
+        ("", 50, "review", "needs a look"),
+        ("", 0, "unreadable", "needs a look"),
+        ("EX", 50, "graded", "excused"),
+        ("Exempt", 50, "graded", "excused"),
+        ("N/A", 50, "graded", "holds text"),
+    ],
+)
+def test_cells_that_are_left_and_listed(export, lms, cell, total, status, why):
+    gradebook = GRADEBOOKS[lms]({JOSE: cell})
+    output = export([row(JOSE, lms, total, status)], gradebook)
+    assert uploaded() == gradebook
+    assert "Núñez" in listed(output, why)[0]
+    assert bool(pages()) == (status in ("graded", "unreadable"))
+
+
+def test_flagged_marks_can_be_released_but_a_fault_never(export):
+    rows = [row(JOSE, "canvas", 50, "review"), row(MARY, "canvas", 0, "unreadable")]
+    rows.append(row(ZOE, "canvas", None, "grader_fault"))
+    export(rows, GRADEBOOKS["canvas"](), "--include-flagged")
+    assert uploaded() == GRADEBOOKS["canvas"]({JOSE: "10", MARY: "0"})
+
+
+def test_brightspace_does_not_guess_between_equal_names(export):
+    gradebook = GRADEBOOKS["brightspace"]()
+    rows = [row(WEI_1, "brightspace", 50), row(WEI_2, "brightspace", 100)]
+    assert len(listed(export(rows[:1], gradebook), "unclear")) == 1
+    assert len(listed(export(rows, GRADEBOOKS["brightspace"](people=[WEI_1])), "unclear")) == 2
+    assert len(listed(export(rows, gradebook), "unclear")) == 2
+    assert uploaded() == gradebook
+    export(rows, gradebook, "--match", "1003=#00125", "--match", "1004=wli2")
+    assert uploaded() == GRADEBOOKS["brightspace"]({WEI_1: "10", WEI_2: "20"})
+
+
+def test_one_upload_can_be_given_to_each_member_of_a_group(export):
+    options = ["--match", "1001=1001", "--match", "1001=1002"]
+    export([row(JOSE, "canvas", 50)], GRADEBOOKS["canvas"](), *options)
+    assert uploaded() == GRADEBOOKS["canvas"]({JOSE: "10", MARY: "10"})
+
+
+def test_students_of_a_plain_folder_and_of_gradescope_join_on_any_id(export):
+    students = [Student("JNunez"), Student("00124"), Student("1003"), Student("adler_zoë")]
+    students += [Student("stranger"), Student("1006", "Sam Absent", lms="gradescope")]
+    output = export([row_of(student, 50) for student in students], GRADEBOOKS["canvas"]())
+    assert uploaded() == GRADEBOOKS["canvas"](dict.fromkeys([JOSE, MARY, WEI_1, ZOE], "10"))
+    assert len(listed(output, "not in the gradebook")) == 2
+
+
+def test_a_student_number_and_an_address_that_disagree_are_not_guessed_at(export):
+    typo = Student(MARY.number, aliases=(JOSE.username,), lms="gradescope")
+    assert listed(export([row_of(typo, 50)], GRADEBOOKS["canvas"]()), "unclear")
+    assert uploaded() == GRADEBOOKS["canvas"]()
+
+
+def test_ids_whose_zeros_a_spreadsheet_dropped(export):
+    sheet = "Username,K-means [Total Pts: 20 Score] |5\n42,\n"
+    output = export([row(WEI_1, "blackboard", 50)], sheet.encode())
+    assert uploaded().endswith(b"42,10\n") and listed(output, "leading zeros") == ["42 is 0042"]
+    # Another id kept its zero, so 42 is someone else.
+    export([row(WEI_1, "blackboard", 50)], f"{sheet}007,\n".encode(), code=1)
+
+
+def test_moodles_comment_keeps_a_persons_words_and_holds_no_markup(export):
+    change = Change("lloyd", 1, 2, '=SUM(A1) <b>[ok]</b>, "fine"')
+    rows = [row(JOSE, "moodle", 105, changes=[change])]
+    gradebook = GRADEBOOKS["moodle"](people=[JOSE]).replace(b",-,", b",-,See me.")
+    assert "21" in listed(export(rows, gradebook), "maximum")[0]
+    assert column("Grade") == ["20"]
+    assert column("Feedback comments") == [
+        "See me. [Autograder: 105 of 100. lloyd: from 1 to 2 "
+        '(=SUM(A1) &lt;b&gt;[ok&#93;&lt;/b&gt;, "fine").]'
+    ]
+    export([row(JOSE, "moodle", 50)], uploaded())
+    assert column("Feedback comments") == ["See me. [Autograder: 50 of 100.]"]
+    assert pages() == {"José Núñez_1001_assignsubmission_file_/feedback.html": "1001"}
+
+
+GERMAN = """\
+ID,Vollständiger Name,Status,Gruppe,Bewertung,Bestwertung,Zuletzt geändert,Feedback als Kommentar
+Teilnehmer/in1,Ann A,-,Gruppe 2,,"10,00",-,
+Teilnehmer/in2,Bo B,-,Gruppe 1,,"10,00",-,
+Teilnehmer/in3,Cy C,-,Gruppe 1,,"10,00",-,
+""".encode()
+
+
+def test_moodle_in_another_language(export):
+    rows = [row_of(Student("2", "Bo B", lms="moodle"), 87.5)]
+    assert "it has 'Bewertung'" in export(rows, GERMAN, code=1)
+    export(rows, GERMAN, "--column", "Bewertung")
+    assert column("Bewertung") == ["", "8,75", ""]
+    assert column("Feedback als Kommentar")[1] == "[Autograder: 87.5 of 100.]"
+
+
+def test_a_moodle_groups_id_is_not_taken_for_a_participants(export):
+    export([row_of(Student("1", "Gruppe 1", lms="moodle"), 50)], GERMAN, "--column", "Bewertung")
+    assert column("Bewertung") == ["", "5", "5"]
+    assert [name[:6] for name in pages()] == ["Bo B_2", "Cy C_3"]
+
+
+def test_a_gradebook_saved_by_a_european_excel(export):
+    text = "Student;ID;Section;K-means (4)\r\n  Points Possible;;;1.000,00\r\nNúñez, José;1001;A;"
+    export([row(JOSE, "canvas", 87.55)], text.encode("cp1252"))
+    assert uploaded() == (text + "875,5").encode("cp1252")
+
+
+@pytest.mark.parametrize(
+    ("lms", "old", "new", "options", "cause"),
+    [
+        ("canvas", "", "", ["--column", "K"], "it has 'K-means quiz', 'K-means'"),
+        ("canvas", "", "", ["--column", "Current Score"], "no column"),
+        ("canvas", "K-means quiz", "K-means", [], "'K-means (11)' or 'K-means (4321)'"),
+        ("canvas", "20.00", "0.00", [], "--out-of"),
+        ("canvas", "20.00", "1.000", [], "thousands"),
+        ("canvas", '"Núñez, José"', "Núñez, José", [], "row 4: it has more cells"),
+        ("canvas", "Student,", "Pupil,", [], "no header row"),
+        ("canvas", "1001", "9", [], "none of the graded students"),
+        ("canvas", "", "", ["--match", "5=1001"], "not an id in grades.csv"),
+        ("canvas", "", "", ["--match", "1001=5"], "0 rows"),
+        ("moodle", "", "", ["--column", "Maximum Grade"], "it has 'Grade'"),
+        ("brightspace", "MaxPoints:20", "", [], "not stated"),
+        ("brightspace", " Name", "", [], "First Name and Last Name"),
+        ("blackboard", " |123456", "", [], "lost the id"),
+        ("blackboard", "20 Score", "20 Percentage", [], "display a Score"),
+    ],
+)
+def test_refusals(export, lms, old, new, options, cause):
+    text = GRADEBOOKS[lms]().decode("utf-16" if lms == "blackboard" else "utf-8")
+    output = export([row(JOSE, lms, 50)], text.replace(old, new).encode(), *options, code=1)
+    assert cause in output and output.count("\n") == 1
+    assert not list(Path().glob("up*"))
+
+
+def test_a_maximum_can_be_given(export):
+    export([row(JOSE, "canvas", 50)], GRADEBOOKS["canvas"](), "--out-of", "3")
+    assert uploaded() == GRADEBOOKS["canvas"]({JOSE: "1.5"})
+
+
+@pytest.mark.parametrize("out", ["in.csv", "out/../in.csv", "soft", "hard", "out/class.json", "a"])
+def test_no_input_is_overwritten(export, out):
+    Path("in.csv").touch()
+    Path("soft").symlink_to("in.csv")
+    Path("hard").hardlink_to("in.csv")
+    Path("a-feedback.zip").symlink_to("in.csv")
+    rows, gradebook = [row(JOSE, "canvas", 50)], GRADEBOOKS["canvas"]()
+    assert "would overwrite" in export(rows, gradebook, "--out", out, code=1)
+
+
+def test_names_cannot_steer_the_terminal(export):
+    rows = [row(JOSE, "canvas", 50), row_of(Student("9", "\x1b]0;x\x07\nFilled", lms="canvas"), 1)]
+    (line,) = listed(export(rows, GRADEBOOKS["canvas"]()), "not in the gradebook")
+    assert line.isprintable()
+
+
+CELLS = st.text(st.sampled_from('a,;\t"\n\ré='), max_size=4)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@given(
+    st.lists(st.lists(CELLS, min_size=3, max_size=3), min_size=1, max_size=3),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
+    st.integers(0, 2),
+    CELLS,
+)
+def test_writing_a_cell_changes_no_other(tmp_path_factory, rows, separator, quoting, at, value):
+    path = tmp_path_factory.getbasetemp() / "cells.csv"
+    rows = [["x", "y", "z"], *rows]
+    path.write_bytes(as_csv(rows, delimiter=separator, quoting=quoting).encode())
+    table = read_table(path, lambda line, _: line.cells == rows[0], "")
+    assert table.to_bytes() == path.read_bytes()
+    table.write_cell(table.lines[-1], at, value)
+    rows[-1][at] = value
+    text = io.StringIO(table.to_bytes().decode(), newline="")
+    assert list(csv.reader(text, delimiter=separator)) == rows
