@@ -3,11 +3,16 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import psutil
+
+import kgrade.assignment
+import kgrade.solutions
 from kgrade.settings import PLUGIN
 
 TESTS = Path(__file__).parent
@@ -18,6 +23,20 @@ def wait_until(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.01)
+
+
+def has_ended(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def install_copy(folder):
+    """The package, laid out as its wheel is."""
+    for package in (kgrade, kgrade.assignment, kgrade.solutions):
+        target = folder.joinpath(*package.__name__.split("."))
+        shutil.copytree(package.__path__[0], target, dirs_exist_ok=True)
 
 
 def files_in(folder):

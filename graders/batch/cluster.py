@@ -1,5 +1,7 @@
 """Runs jobs on a Dask cluster. Only bytes travel, so its machines need no shared disk."""
 
+# mypy: allow-untyped-calls
+
 import logging
 from concurrent.futures import CancelledError
 from contextlib import suppress

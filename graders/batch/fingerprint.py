@@ -1,14 +1,17 @@
 """Digests that tell whether a stored result still stands."""
 
 import hashlib
+import re
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 
 import msgspec
 from msgspec.structs import replace
 
 import kgrade
 import kgrade.assignment
+import kgrade.reports
 import kgrade.solutions
 from kgrade.settings import Settings
 
@@ -34,25 +37,36 @@ SUFFIXES = (".py", ".md", ".txt", ".json")
 LIBRARIES = ("hypothesis", "numpy", "scikit-learn", "scipy")
 
 
-def _digest(value: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(value)).hexdigest()
 
 
 def code_digest() -> str:
     """Covers the tests, answers, lesson and engine. A checkout and its wheel have the same one."""
-    sources = {}
-    packages = {"": kgrade, "assignment/": kgrade.assignment, "solutions/": kgrade.solutions}
-    for prefix, package in packages.items():
-        root = Path(package.__path__[0])
-        for path in root.rglob("*"):
-            name = prefix + path.relative_to(root).as_posix()
-            is_editors = "/." in f"/{name}"
-            if path.suffix in SUFFIXES and not is_editors and not name.startswith(BYSTANDERS):
-                sources[name] = path.read_bytes()
-    return _digest([sources, [version(library) for library in LIBRARIES]])
+    sources = _files(kgrade) | _files(kgrade.assignment) | _files(kgrade.solutions)
+    deciding = {
+        name: path.read_bytes()
+        for name, path in sorted(sources.items())
+        if path.suffix in SUFFIXES and not name.removeprefix("kgrade/").startswith(BYSTANDERS)
+    }
+    return digest([deciding, [version(library) for library in LIBRARIES]])
+
+
+def reports_digest() -> str:
+    """Covers the code and templates that turn a result into a page."""
+    return digest(
+        {name: path.read_bytes() for name, path in sorted(_files(kgrade.reports).items())}
+    )
+
+
+def _files(package: ModuleType) -> dict[str, Path]:
+    """By their paths in the wheel, without what Python and editors leave beside them."""
+    root, prefix = Path(package.__path__[0]), package.__name__.replace(".", "/")
+    paths = {f"{prefix}/{path.relative_to(root).as_posix()}": path for path in root.rglob("*.*")}
+    return {name: path for name, path in paths.items() if not re.search(r"/\.|__pycache__", name)}
 
 
 def settings_digest(settings: Settings, confined: bool) -> str:
     """Leaves out the settings that only change how a result is added up or shown."""
     judging = replace(settings.options, explanation_points=0, show_at_once=False, late=None)
-    return _digest([judging, settings.seed, confined])
+    return digest([msgspec.json.encode(judging, order="sorted"), settings.seed, confined])

@@ -1,14 +1,11 @@
-"""From the stored results and the staff's decisions to every page and table.
-
-All are made afresh on every run, one student at a time. That costs little, and a file is written
-only if it would change.
-"""
+"""From the stored results and the staff's decisions to every page and table."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from kgrade.batch.fingerprint import digest, reports_digest
 from kgrade.batch.register import Member
 from kgrade.lesson.source import Lesson
 from kgrade.reports.class_report import ClassReport
@@ -24,7 +21,7 @@ from kgrade.results.store import Fingerprint
 from kgrade.results.ungraded import fault
 from kgrade.settings import Settings
 
-NOT_GRADED = "Not graded: the run that had this upload was stopped. Grade the upload again."
+NOT_GRADED = "No result is stored, as a run was stopped. Grade the upload again."
 OUT_OF_DATE = "Marked under earlier tests or settings. Grade the upload again to bring it in line."
 
 
@@ -39,14 +36,19 @@ def publish(
 ) -> list[Row]:
     rows = []
     mistakes = []
+    design = digest([reports_digest(), lesson.readings])
     with ClassReport(lesson, spool_in=out) as report:
         for member in members:
             student, folder = member.student, store.student_folder(out, member.folder)
             result = _result(out, member, basis, lesson)
             marks = final_marks(result, student, settings, adjustments.get(student.id, ()))
             store.write_json(folder / "results.json", gradescope_results(result, marks, settings))
-            page = feedback_page(student, result, marks, lesson)
-            store.write_atomically(folder / "feedback.html", page.encode())
+            # Rendering is most of a rerun's time, so each page ends by saying what it came from.
+            page = folder / "feedback.html"
+            stamp = f"\n<!-- {digest([design, student, result, marks])} -->\n".encode()
+            if not (page.exists() and page.read_bytes().endswith(stamp)):
+                html = feedback_page(student, result, marks, lesson)
+                store.write_atomically(page, html.encode() + stamp)
             rows.append(Row(student, member.folder, marks))
             report.add(rows[-1], result)
             mistakes += [(student.id, q.id, m.name) for q in result.questions for m in q.mistakes]

@@ -1,6 +1,9 @@
 """One run of `kgrade grade`: find who changed, grade them, then publish the whole class."""
 
+import os
+import time
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -38,6 +41,12 @@ class Request:
     only: Sequence[str] = ()
     confined: bool = True
     cluster: str | None = None
+    config: Path | None = None  # where `settings` came from
+
+    @property
+    def staff_paths(self) -> list[Path]:
+        """What is no student's work, wherever it lies, and must be out of their code's reach."""
+        return [self.out, *filter(None, [self.config, self.adjustments])]
 
 
 def grade_class(request: Request) -> Summary:
@@ -47,18 +56,22 @@ def grade_class(request: Request) -> Summary:
         raise UserError("--cluster needs Dask: install kgrade with its extra, `kgrade[cluster]`.")
     lesson = load_lesson(settings.options)
     folder.require_own(out, request.paths)
-    download = find_students(request.paths)
+    download = find_students(request.paths, skip=request.staff_paths)
     chosen = _narrow(download.entries, request.only)
     with folder.locked(out):
         register = read_register(out)
         before = store.read_stored(out / store.ROSTER, Roster)
         earlier = {member.student.id: member for member in register.members}
-        arrivals = [(entry, upload_digest(read_upload(entry.sources))) for entry in chosen]
+        with ThreadPoolExecutor(request.jobs) as threads:  # unzipping and hashing release the GIL
+            arrivals = list(
+                threads.map(lambda e: (e, upload_digest(read_upload(e.sources))), chosen)
+            )
         members, superseded = enrol(earlier, arrivals)
         entries = {e.student.id: e for e in chosen if e.student.id not in superseded}
 
-        known = {who.student.id: who.student for who in [*download.entries, *members]}
-        students = list(known.values())
+        known = {e.student.id: e.student for e in download.entries}
+        students = list((known | {m.student.id: m.student for m in members}).values())
+        decided_by = time.time()
         file, notices = folder.find_adjustments(out, request.adjustments, register.adjustments)
         adjustments = read_adjustments(out / file, students, lesson, settings) if file else {}
         check_extensions(settings.options.late, students)
@@ -66,13 +79,15 @@ def grade_class(request: Request) -> Summary:
 
         basis = Fingerprint("", code_digest(), settings_digest(settings, request.confined))
         due = [m for m in members if m.student.id in entries and not _stands(out, m, basis)]
-        kept = sorted(earlier.keys() - {entry.student.id for entry in download.entries})
+        kept = sorted(earlier.keys() - known.keys())
         unplaced = sorted({*download.unplaced, *(register.unplaced if kept else [])})
         with folder.unfinished(out, members):
             store.write_json(out / REGISTER, Register(store.FORMAT, members, unplaced, file))
             if due:
                 _grade(request, due, entries, basis)
             rows = publish(out, members, unplaced, basis, lesson, settings, adjustments)
+            # By this date, export can tell that the adjustments were edited after we read them.
+            os.utime(out / store.ROSTER, (decided_by, decided_by))
     return Summary(
         out=out,
         rows=rows,
@@ -115,7 +130,7 @@ def _grade(
     owners: dict[str, list[Member]] = {}  # of each upload: a group's is graded once
     for member in due:
         owners.setdefault(member.upload, []).append(member)
-    private = tuple(str(path.resolve()) for path in (*request.paths, request.out))
+    private = tuple(str(path.resolve()) for path in (*request.paths, *request.staff_paths))
 
     def jobs() -> Iterator[tuple[str, bytes]]:
         for digest, (member, *_) in owners.items():

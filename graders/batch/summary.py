@@ -91,6 +91,8 @@ class Summary:
                 yield from (f"  {item}" for item in items[:SHOWN])
             if len(items) > SHOWN:
                 yield f"  and {len(items) - SHOWN} more, in the class report"
+        if any(row.marks.status != "graded" for row in self.rows):
+            yield "Only `graded` students are exported. Settle the others with --adjustments."
 
 
 def _total(marks: Marks) -> str:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
+from kgrade.commands.options import config_option
 from kgrade.errors import GraderFault
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def usable_cores() -> int:
@@ -38,10 +37,10 @@ def usable_cores() -> int:
     default=usable_cores,
     help="Uploads graded at once. Default: one per core.",
 )
-@click.option("--config", type=FILE, help="Settings. Default: ./otter_config.json, if it exists.")
+@config_option
 @click.option(
     "--adjustments",
-    type=FILE,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A CSV of marks set by hand. Default: the last run's, else DIR/adjustments.csv.",
 )
 @click.option("--only", metavar="ID", multiple=True, help="Just this student. May be repeated.")
@@ -71,7 +70,9 @@ def grade(
     settings = load_settings(config)
     if unconfined:
         click.echo("Unconfined: student code can read, write and connect as you can.", err=True)
-    request = Request(paths, out, settings, jobs, adjustments, only, not unconfined, cluster)
+    request = Request(
+        paths, out, settings, jobs, adjustments, only, not unconfined, cluster, config
+    )
     try:
         summary = grade_class(request)
     except KeyboardInterrupt:
