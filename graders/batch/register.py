@@ -35,6 +35,7 @@ class Register(Struct, frozen=True):
     members: list[Member] = []
     unplaced: list[str] = []
     adjustments: str = ""  # the file that the last run applied, relative to the folder if in it
+    adjustments_digest: str = ""  # its SHA-256, by which export notices a later edit
 
 
 def read_register(out: Path) -> Register:

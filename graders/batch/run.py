@@ -1,11 +1,10 @@
 """One run of `kgrade grade`: find who changed, grade them, then publish the whole class."""
 
-import os
-import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -71,8 +70,8 @@ def grade_class(request: Request) -> Summary:
 
         known = {e.student.id: e.student for e in download.entries}
         students = list((known | {m.student.id: m.student for m in members}).values())
-        decided_by = time.time()
         file, notices = folder.find_adjustments(out, request.adjustments, register.adjustments)
+        applied = sha256((out / file).read_bytes()).hexdigest() if file else ""
         adjustments = read_adjustments(out / file, students, lesson, settings) if file else {}
         check_extensions(settings.options.late, students)
         notices += filter(None, [late_warning(settings.options.late, students)])
@@ -82,12 +81,12 @@ def grade_class(request: Request) -> Summary:
         kept = sorted(earlier.keys() - known.keys())
         unplaced = sorted({*download.unplaced, *(register.unplaced if kept else [])})
         with folder.unfinished(out, members):
-            store.write_json(out / REGISTER, Register(store.FORMAT, members, unplaced, file))
+            store.write_json(
+                out / REGISTER, Register(store.FORMAT, members, unplaced, file, applied)
+            )
             if due:
                 _grade(request, due, entries, basis)
             rows = publish(out, members, unplaced, basis, lesson, settings, adjustments)
-            # By this date, export can tell that the adjustments were edited after we read them.
-            os.utime(out / store.ROSTER, (decided_by, decided_by))
     return Summary(
         out=out,
         rows=rows,

@@ -48,7 +48,7 @@ def test_a_first_run_writes_every_output(graded):
 
 def test_an_unchanged_rerun_grades_nothing_writes_nothing_and_stays_light(graded):
     def times():
-        names = set(files_in(graded.out)) - {".lock", "class.json"}
+        names = set(files_in(graded.out)) - {".lock"}
         return {name: (graded.out / name).stat().st_mtime_ns for name in names}
 
     before = times()
