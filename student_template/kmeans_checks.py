@@ -112,7 +112,7 @@ def _check_function(name: str, function: Function | None) -> None:
     if not callable(function):
         raise NotYet("no function has this name yet. Run the cell that defines it.")
     if inspect.isfunction(function) and (lines := sorted(_blank_lines(function.__code__))):
-        raise NotYet(f"a blank is left on line {lines[0]}. Replace each one with your code.")
+        raise NotYet(f"a blank is left on line {lines[0]}. Put your own code in its place.")
     if name in STARTS:
         _check_start(name, function)
     for given, expected in EXAMPLES.get(name, []):

@@ -47,7 +47,7 @@ def two_rings() -> Array:
 
 
 def units_example() -> Array:
-    """Widths and heights of 200 parts, in decimetres."""
+    """The positions of 200 seedlings, in decimetres."""
     return _blobs([(0, 0), (4, 0), (0, 2.5), (4, 2.5)], 0.35, 50)
 
 
@@ -97,14 +97,14 @@ def _show() -> None:
 def _draw(axis: Any, X: Array, labels: Any, title: str, centers: Any = None) -> None:
     """Data in one dimension is drawn along a line, and data in many by its first two columns."""
 
-    def plane(points: Any) -> Array:
-        return np.column_stack([points, np.zeros(len(points))]).T[:2]
+    def plane(points: Any, height: float = 0) -> Array:
+        return np.column_stack([points, np.full(len(points), height)]).T[:2]
 
     axis.scatter(*plane(X), c=np.asarray(labels) % 10, cmap="tab10", vmin=0, vmax=9, s=12)
     if centers is not None:
-        axis.scatter(*plane(centers), marker="X", c="black", edgecolors="white", s=90)
+        axis.scatter(*plane(centers, 0.15), marker="X", c="black", edgecolors="white", s=90)
     if np.shape(X)[1] == 1:
-        axis.set_yticks([])
+        axis.set(yticks=[], ylim=(-1, 1))
     axis.set_title(title, fontsize=11)
 
 

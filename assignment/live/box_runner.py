@@ -18,7 +18,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from kmeans_checks import FORMS, run_check
+from kmeans_checks import FORMS, run_check  # type: ignore[import-not-found]
 
 # For each library that is downloaded on first use: its package, and what to import ahead of time.
 ON_DEMAND = {
@@ -105,8 +105,9 @@ def run_box(request_json: str, send: Callable[[str], object]) -> str:
     request = json.loads(request_json)
     output = Output(send)
     check = request.get("check")
-    checked = {check, *(v for v in FORMS if v.startswith(f"{check}_"))} if check else set()
     own = _piece(**request["boxes"][request["index"]])
+    checks = {check, *re.findall(r"check\(.(\w+)", own.source)}
+    checked = checks | {name for name in FORMS if "_".join(name.split("_")[:2]) in checks}
     namespace: dict[str, Any] = {"__name__": "__main__"}
     try:
         with contextlib.redirect_stdout(Output(lambda _: None)):
@@ -125,7 +126,7 @@ def run_box(request_json: str, send: Callable[[str], object]) -> str:
         package, module = ON_DEMAND[needed.args[0]]
         return json.dumps({"package": package, "module": module})
     except (SystemExit, KeyboardInterrupt):
-        return json.dumps({"passed": False, "message": "The code ended Python before the check."})
+        return json.dumps({"passed": False, "message": "The code asked Python to exit."})
     finally:
         show_plots()  # drops any that a check left open
 

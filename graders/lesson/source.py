@@ -93,7 +93,7 @@ def _lesson(
         raise UserError("`off` switches off every question, which leaves nothing to set")
 
     total = sum(question.points for question in questions) + explanation_points * len(readings)
-    blocks = []
+    blocks: list[Block] = []
     for section in sections:
         heading = ""
         if section.kind == "question":
