@@ -140,7 +140,9 @@ class Process:
             raise GraderFault("grading did not finish before `deadline_seconds`")
         with suppress(psutil.NoSuchProcess), self._outside.oneshot():
             self._cpu = sum(self._outside.cpu_times()[:2])
-            if waiting and self._outside.status() == psutil.STATUS_SLEEPING:
+            # Only Linux tells a sleeping process from one that is waiting for a core.
+            asleep = self._outside.status() == psutil.STATUS_SLEEPING
+            if waiting and (asleep if sys.platform == "linux" else self._cpu == cpu_before):
                 interval = min(now - max(self._looked_at, self._sent_at), LOOK_EVERY)
                 self._asleep += max(interval - (self._cpu - cpu_before), 0)
             # Twice the limit, since this figure includes the libraries.

@@ -11,7 +11,9 @@ from kgrade.sandbox.inside.messages import Call, Place
 from kgrade.sandbox.notebook import open_source
 from kgrade.settings import Limits, Settings
 
-QUICK = Limits(call_seconds=0.5, question_seconds=2, statement_seconds=0.5, notebook_seconds=2)
+QUICK = Limits(
+    call_seconds=0.5, question_seconds=2, memory_mb=100, statement_seconds=0.5, notebook_seconds=2
+)
 
 
 @contextmanager
@@ -68,6 +70,7 @@ def test_a_change_to_the_arguments_shows(draws):
         ("__import__('threading').Event().wait()", "timeout"),
         ("import signal as s\n s.setitimer(1, 0); s.setitimer(2, 0)\n while 1: pass", "timeout"),
         ("x = []\n while True: x.append(bytes(10**7))", "memory"),
+        ("f.kept = None\n while True: f.kept = [f.kept, bytes(400)]", "memory"),
         ("__import__('os')._exit(0)", "crash"),
         ("__import__('ctypes').string_at(0)", "crash"),
         ("__import__('os').closerange(3, 99)", "crash"),
@@ -89,9 +92,9 @@ def test_many_slow_calls_use_up_the_question():
 
 
 def test_the_deadline_is_our_fault_and_not_the_students():
-    with running("def f():\n while 1: pass", Limits(deadline_seconds=0.3)) as notebook:
-        with pytest.raises(GraderFault, match="deadline"):
-            notebook.call([call()])
+    endless = running("def f():\n while 1: pass", Limits(deadline_seconds=0.3))
+    with endless as notebook, pytest.raises(GraderFault, match="deadline"):
+        notebook.call([call()])
 
 
 def test_a_statement_that_overruns_is_skipped_whole():
@@ -129,7 +132,7 @@ def test_unseeded_randomness_repeats_but_differs_with_the_ambient_seed():
         "def f(X):\n import sklearn.preprocessing as p\n return p.scale(X)",
         "from sklearn.preprocessing import StandardScaler\nf = StandardScaler().fit_transform",
         "from sklearn import cluster\ndef f(X):\n try: cluster.KMeans(1).fit(X)\n except: pass",
-        "from sklearn.metrics import *\ndef f(X): return silhouette_score.__wrapped__(X, [0, 0, 1])",
+        "from sklearn.metrics import *\ndef f(X): silhouette_score.__wrapped__(X, [0, 0, 1])",
     ],
 )
 def test_the_librarys_own_version_is_barred_under_any_alias(source):
@@ -148,7 +151,8 @@ def test_the_library_is_free_outside_the_function_and_for_distances():
 
 def test_plots_of_every_style_run():
     source = """
-import matplotlib.pyplot as plt, seaborn as sns
+import matplotlib.pyplot as plt, numpy as np, seaborn as sns
+from tqdm.auto import tqdm
 from matplotlib import cm, pyplot
 from IPython.display import clear_output
 def f():
@@ -158,7 +162,8 @@ def f():
     plt.rcParams["font.size"] = 9
     with plt.style.context("ggplot"):
         sns.scatterplot(x=[1]); plt.pause(60); clear_output(); plt.savefig("x.png")
-    return sum(1 for axis in plt.subplots(2, 3)[1].flat)
+    np.atleast_1d(plt.subplots()[1])[0].set_title(f'{left.get_xlim()[0]:.1f}')
+    return sum(1 for axis in tqdm(plt.subplots(2, 3)[1].flat))
 """
     assert reply_to(source).value == 6
 

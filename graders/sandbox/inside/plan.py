@@ -10,15 +10,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from . import plots
 from .effects import Effects
 from .statements import Statement
 
 # Using these changes nothing that a later statement sees, except through `_ACTS_OUTSIDE`.
 _QUIET_PACKAGES = {
-    *("numpy", "scipy", "sklearn", "pandas", "matplotlib", "mpl_toolkits", "seaborn", "IPython"),
+    *("numpy", "scipy", "sklearn", "pandas", "dataclasses"),
     *("math", "cmath", "statistics", "fractions", "itertools", "functools", "operator", "random"),
     *("collections", "copy", "time", "typing", "string", "textwrap", "heapq", "bisect", "re"),
     *("warnings", "decimal", "numbers", "__future__"),
+    *plots.PACKAGES,
 }
 _ACTS_OUTSIDE = re.compile(
     r"open|save|savez\w*|savetxt|tofile|dump|memmap|open_memmap|to_(csv|json|pickle|parquet)|write\w*"

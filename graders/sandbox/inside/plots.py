@@ -1,4 +1,4 @@
-"""Plotting libraries that accept everything and draw nothing.
+"""Plotting and progress libraries that accept everything and draw nothing.
 
 A plot inside a right answer must not cost it marks, yet a random function is called thousands of
 times, and one real figure takes longer than a hundred of those calls.
@@ -6,14 +6,14 @@ times, and one real figure takes longer than a hundred of those calls.
 
 import dis
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-PACKAGES = {"matplotlib", "mpl_toolkits", "seaborn", "plotly", "ipywidgets", "IPython"}
+PACKAGES = {"matplotlib", "mpl_toolkits", "seaborn", "plotly", "ipywidgets", "IPython", "tqdm"}
 
 
 class Nothing:
@@ -40,6 +40,9 @@ class Nothing:
     def __index__(self) -> int:
         return 1
 
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
+        return _axes(1)
+
     def __format__(self, specification: str) -> str:
         return ""
 
@@ -56,10 +59,23 @@ class Nothing:
 NOTHING = Nothing()
 
 
+def _axes(*shape: int) -> Any:
+    axes = np.empty(shape, object)
+    axes.fill(NOTHING)
+    return axes
+
+
+class _ProgressBar(Nothing):
+    def __init__(self, iterable: Iterable[Any] = (), *args: Any, **style: Any) -> None:
+        self._iterable = iterable
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._iterable)
+
+
 def _subplots(nrows: int = 1, ncols: int = 1, *, squeeze: bool = True, **style: Any) -> Any:
     """The axes come in a real array, because a loop over them may do real work."""
-    axes = np.empty((nrows, ncols), object)
-    axes.fill(NOTHING)
+    axes = _axes(nrows, ncols)
     return NOTHING, axes.squeeze()[()] if squeeze else axes
 
 
@@ -80,6 +96,8 @@ class _Finder:
             __import__("matplotlib.pyplot")  # or `from matplotlib import pyplot` would not
         if module.__name__ == "matplotlib.pyplot":
             vars(module).update(subplots=_subplots)
+        if module.__name__.startswith("tqdm"):
+            vars(module).update(tqdm=_ProgressBar, trange=lambda *n, **_: _ProgressBar(range(*n)))
 
 
 def install() -> None:

@@ -4,6 +4,7 @@ It shares its process with student code, so the judge believes nothing that it s
 the value", and keeps its own watch on time.
 """
 
+import mmap
 import os
 import signal
 import sys
@@ -58,6 +59,7 @@ class Server:
         self._write_files(self._setup.provided | load.program.files)
         signal.signal(signal.SIGPROF, self._on_timeout)
         seed_everything(load.seed)
+        reserve = mmap.mmap(-1, 2**22)  # room in which to report that memory ran out
         try:
             stand_ins = {name: self._stand_in(name) for name in load.stand_ins}
             self._channel.send(self._execution.run(self._start_statement, stand_ins))
@@ -65,6 +67,7 @@ class Server:
                 self._set_timers(0)
                 self._answer(self._receive())
         except MemoryError as error:
+            reserve.close()
             place = self._execution.place_in(walk_tb(error.__traceback__))
         self._die("memory", out_of_memory(self._setup.memory_mb), place)
 

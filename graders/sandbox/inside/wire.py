@@ -4,6 +4,7 @@ import math
 import numbers
 from decimal import Decimal
 from struct import Struct
+from types import FunctionType
 from typing import Any
 
 import msgspec
@@ -83,6 +84,8 @@ def _plain(value: Any, depth: int, room: list[int]) -> Any:
         return _plain(np.ma.filled(value.astype(float), np.nan), depth - 1, room)
     if hasattr(type(value), "__array__"):
         return _plain(np.asarray(value), depth - 1, room)
+    if isinstance(value, FunctionType):
+        return Opaque(clipped(f"the function {value.__name__}", 80))
     if value is ...:
         return Opaque("...")
     if getattr(value, "is_real", None) is True:  # SymPy's numbers are not `numbers.Real`
