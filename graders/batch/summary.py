@@ -63,7 +63,8 @@ class Summary:
 
     def _counts(self) -> Iterator[str]:
         reused = len(self.rows) - self.graded_now
-        yield f"{counted(len(self.rows), 'student')}: {self.graded_now} new, {reused} unchanged."
+        students = counted(len(self.rows), "student")
+        yield f"{students}: {self.graded_now} in this run, {reused} from earlier runs."
         statuses = Counter(row.marks.status for row in self.rows)
         found = [
             f"{statuses[status]} {word}" for status, word in STATUSES.items() if statuses[status]

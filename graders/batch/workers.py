@@ -54,11 +54,12 @@ class Workers:
         self._closed = False
 
     def run(self, job: bytes, patience: float) -> bytes:
-        for _ in range(ATTEMPTS):
+        for attempt in range(ATTEMPTS):
             with self._lock:
                 if self._closed:
                     break
-                worker = self._idle.pop() if self._idle else Worker()
+                # A retry gets a new process: whatever killed one may have killed the idle ones.
+                worker = self._idle.pop() if self._idle and not attempt else Worker()
                 self._busy.add(worker)
             reply = worker.ask(job, patience)
             with self._lock:

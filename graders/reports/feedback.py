@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kgrade.lesson.source import Lesson
+from kgrade.lesson.source import READINGS, Lesson
 from kgrade.reports.pages import templates
 from kgrade.reports.pictures import lay_out
 from kgrade.reports.wording import shortened
@@ -43,4 +43,5 @@ def feedback_page(student: Student, result: Result, marks: Marks, lesson: Lesson
         readings=[reading for reading in lesson.readings if reading.number in result.explanations],
         numbered_lines=numbered_lines,
         lay_out=lay_out,
+        READINGS=READINGS,
     )

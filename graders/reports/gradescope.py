@@ -94,13 +94,18 @@ def _question_test(question: QuestionResult, marks: Marks, visibility: str) -> J
         *(f"Set by the staff. {c}" for c in _changes(marks, only=question.id)),
         note,
         *(f"Likely mistake: {mistake.title}\n{mistake.advice}" for mistake in question.mistakes),
-        "\n".join(f"[{OUTCOMES[rule.outcome]}] {rule.text}" for rule in question.rules),
+        "\n".join(map(_rule_line, question.rules)),
         *(_broken_rule(rule) for rule in question.rules if rule.outcome == "broken"),
     ]
     score = marks.points[question.id]
     return _test(
         question.id, paragraphs, visibility, score=score or 0, max_score=question.max_points
     )
+
+
+def _rule_line(rule: RuleResult) -> str:
+    why = rule.reason if rule.outcome == "not_run" else ""
+    return f"[{OUTCOMES[rule.outcome]}] {rule.text} {why}".rstrip()
 
 
 def _broken_rule(rule: RuleResult) -> str:
