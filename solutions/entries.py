@@ -77,7 +77,7 @@ def mistake(
 
 
 def variant_of(original: Function) -> Callable[[F], F]:
-    """Enter another way of making a mistake, which gives other results and needs the same advice."""
+    """Enter another way to make a mistake, which gives other results but needs the same advice."""
 
     def enter(function: F) -> F:
         for entries in MISTAKES.values():

@@ -1,0 +1,163 @@
+"""The mark for one graded function, with the reasons for it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from kgrade.judge.counterexamples import counterexample
+from kgrade.judge.diagnosis import diagnose
+from kgrade.judge.rules import EVERY_FUNCTION, Question, Rule
+from kgrade.judge.student import Student
+from kgrade.judge.trials import Failure, Trial, smallest_failure, try_rule
+from kgrade.results.record import Mistake, RuleResult, Verdict
+from kgrade.sandbox.inside import wire
+from kgrade.sandbox.inside.messages import Definition, Problem
+
+SIDE_FLOOR = 0.6  # the share for the main rule alone
+MAIN_CEILING = 0.5  # the most for an answer that breaks the main rule
+WORTHLESS: tuple[Verdict, ...] = ("missing", "barred", "blank")  # each is a kind of problem too
+TOO_SLOW = ("timeout", "budget", "memory")
+
+
+@dataclass(frozen=True)
+class Judgement:
+    question: Question
+    student: Student
+    trials: list[Trial]
+    verdict: Verdict
+    share: float
+    problem: Problem | None = None  # the one that decided the verdict
+    doubt: str = ""
+    excused: Sequence[Trial] = ()  # large rules that the answer was too slow for
+
+
+def judge_function(question: Question, student: Student, definition: Definition) -> Judgement:
+    trials, excused = _try_rules(question, student)
+    problems = [each.problem for trial in trials for each in trial.failures if each.problem]
+    lacking = _lacks_a_library([*problems, definition.cause]) if problems else ""
+    for verdict in WORTHLESS:
+        if problem := next((each for each in problems if each.kind == verdict), None):
+            doubt = lacking if verdict == "missing" else ""
+            return Judgement(question, student, trials, verdict, 0.0, problem, doubt)
+    broken = [trial for trial in trials if not trial.held]
+    if broken and definition.blank:
+        return Judgement(question, student, trials, "blank", 0.0)
+
+    stop = None
+    held = [trial.rule for trial in trials if trial.held]
+    if not broken:
+        verdict, share = "right", 1.0
+    elif all(trial.rule.kind == "side" for trial in broken):
+        side = [rule for rule in _rules_of(question) if rule.kind == "side"]
+        verdict, share = "side_rule", SIDE_FLOOR + (1 - SIDE_FLOOR) * _share(side, held)
+    else:
+        stop = next(filter(None, (t.stopped_by for t in broken if t.rule.kind != "side")), None)
+        main = [rule for rule in question.rules if rule.kind == "main"]
+        verdict, share = "stopped" if stop else "wrong", MAIN_CEILING * _share(main, held)
+    doubt = lacking or _may_be_slow(trials, excused)
+    return Judgement(question, student, trials, verdict, round(share, 2), stop, doubt, excused)
+
+
+def _rules_of(question: Question) -> list[Rule]:
+    return [*question.rules, *EVERY_FUNCTION.rules]
+
+
+def _share(rules: Sequence[Rule], held: Sequence[Rule]) -> float:
+    return sum(rule in held for rule in rules) / len(rules)
+
+
+def _try_rules(question: Question, student: Student) -> tuple[list[Trial], list[Trial]]:
+    """Large rules come last, so that running out of time on them can be excused."""
+    trials: list[Trial] = []
+    excused: list[Trial] = []
+    for rule in sorted(question.rules, key=lambda rule: (rule.large, rule.kind == "side")):
+        if rule.large and not all(trial.held for trial in trials if trial.rule.kind != "side"):
+            break
+        trial = try_rule(rule, student)
+        stop = trial.stopped_by
+        if rule.large and stop and stop.kind in TOO_SLOW and len(trial.failures) == 1:
+            excused.append(trial)
+            continue
+        trials.append(trial)
+        if _is_hopeless(trial):
+            return trials, excused
+    return trials + [try_rule(rule, student) for rule in EVERY_FUNCTION.rules], excused
+
+
+def _is_hopeless(trial: Trial) -> bool:
+    """Whether further rules could only repeat this one's failure."""
+    return (
+        any(each.problem and each.problem.kind in WORTHLESS for each in trial.failures)
+        or (trial.rule.kind != "side" and trial.stopped_by is not None)
+        or (trial.rule.kind == "form" and 0 < len(trial.tried) == len(trial.failures))
+    )
+
+
+def _lacks_a_library(problems: Iterable[Problem | None]) -> str:
+    for problem in filter(None, problems):
+        if problem.message.startswith("ModuleNotFoundError"):
+            return f"It needs a library that the grader lacks, and may be right. {problem.message}"
+    return ""
+
+
+def _may_be_slow(trials: Sequence[Trial], excused: Sequence[Trial]) -> str:
+    if excused:
+        return "It was too slow to check on large inputs, and was given the benefit of the doubt."
+    failures = [each for trial in trials for each in trial.failures]
+    stops = [each.problem for each in failures if each.problem and each.problem.kind in TOO_SLOW]
+    if stops and len(stops) == len(failures):
+        # An endless loop on a side rule's special case is a common bug, and leaves no doubt.
+        main = [trial for trial in trials if trial.rule.kind == "main"]
+        midway = any(t.held for t in main) and any(t.stopped_by for t in main)
+        if midway or any(stop.kind == "budget" for stop in stops):
+            return f"It gave no wrong result, and may be right but slow. {stops[0].message}"
+    return ""
+
+
+def explain(judgement: Judgement) -> tuple[list[RuleResult], list[Mistake]]:
+    """Every rule's outcome, most basic first, and the mistakes that are recognised."""
+    question, student = judgement.question, judgement.student
+    trials = {trial.rule: trial for trial in judgement.trials}
+    rules = sorted(_rules_of(question), key=lambda rule: (rule.kind == "side", rule.large))
+    if judgement.verdict in WORTHLESS:
+        return [RuleResult(rule.text, rule.kind, "not_run") for rule in rules], []
+    mistakes = diagnose(question.id, judgement.trials, student)
+    results: list[RuleResult] = []
+    for rule in rules:
+        trial = trials.get(rule)
+        if trial is None:
+            slow = any(each.rule is rule for each in judgement.excused)
+            reason = "Your function was too slow for this check. It lost no points." if slow else ""
+            results.append(RuleResult(rule.text, rule.kind, "not_run", reason))
+        elif trial.held:
+            results.append(RuleResult(rule.text, rule.kind, "held"))
+        elif _is_masked(trial, judgement) and trial not in mistakes:
+            reason = "This can be checked once the main rule holds."
+            results.append(RuleResult(rule.text, rule.kind, "not_run", reason))
+        else:
+            first = all(each.outcome != "broken" for each in results)
+            failure = smallest_failure(trial, student) if first else trial.failures[0]
+            results.append(broken_rule(question, rule, failure))
+    return results, list(mistakes.values())
+
+
+def _is_masked(trial: Trial, judgement: Judgement) -> bool:
+    """A wrong main rule gives wrong values on a side rule's inputs too, which says nothing new."""
+    return (
+        trial.rule.kind == "side"
+        and judgement.verdict != "side_rule"
+        and not (trial.stopped_by or trial.failures[0].error.mistake)
+    )
+
+
+def broken_rule(question: Question, rule: Rule, failure: Failure) -> RuleResult:
+    error, call = failure.error, failure.call
+    drawing = question.picture(*wire.unpack(call.arguments)) if question.picture and call else None
+    return RuleResult(
+        rule.text,
+        rule.kind,
+        "broken",
+        error.reason,
+        counterexample(call, error) if call else None,
+        failure.problem.place if failure.problem else None,
+        error.picture or drawing,
+    )
