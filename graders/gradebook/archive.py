@@ -24,7 +24,6 @@ def page_names(row: Row, sheet: Sheet, match: Match | None) -> list[str]:
         ]
     if row.student.return_name:
         return [row.student.return_name]
-    # Canvas hands a file to whoever its name's first two numbers point at, so ours has none.
     return [f"{row.folder}/{PAGE}"]
 
 
@@ -34,4 +33,4 @@ def write_archive(path: Path, results: Path, pages: Iterable[tuple[str, Row]]) -
             member = ZipInfo(name)  # with a fixed date, so that the same pages give the same bytes
             member.external_attr = 0o644 << 16
             page = student_folder(results, row.folder) / PAGE
-            archive.writestr(member, page.read_bytes(), ZIP_DEFLATED)
+            archive.writestr(member, page.read_bytes(), ZIP_DEFLATED, compresslevel=1)

@@ -1,9 +1,11 @@
 """From a graded folder and the LMS's gradebook to the two files that the TA uploads."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 from pathlib import Path
 
-from kgrade.batch.register import read_register
+from kgrade.batch.folder import ADJUSTMENTS
+from kgrade.batch.register import REGISTER, read_register
 from kgrade.errors import UserError
 from kgrade.gradebook.archive import page_names, write_archive
 from kgrade.gradebook.filling import Topic, column_maximum, fill, is_released
@@ -12,8 +14,6 @@ from kgrade.gradebook.sheets import Sheet, read_sheet
 from kgrade.reports.wording import counted, number, one_line
 from kgrade.results import store
 from kgrade.results.roster import Row
-
-ADJUSTMENTS = "adjustments.csv"
 
 
 def export_marks(
@@ -29,9 +29,13 @@ def export_marks(
     """Write `out` and the feedback archive beside it. Returns what to tell the TA."""
     rows = store.read_roster(results).rows
     archive = out.with_name(f"{out.stem}-feedback.zip")
-    adjustments = _adjustment_files(results)
-    _require_new_files([out, archive], [gradebook, *adjustments], results)
-    _require_applied(adjustments, results)
+    register = read_register(results)
+    adjustments = results / (register.adjustments or ADJUSTMENTS)
+    _require_new_files([out, archive], [gradebook, adjustments], results)
+    if adjustments.is_file() and (
+        sha256(adjustments.read_bytes()).hexdigest() != register.adjustments_digest
+    ):
+        raise UserError(f"{adjustments} has changed since grading; run `kgrade grade` again first")
     if any(not row.marks.possible for row in rows):
         raise UserError("the assignment is worth 0 points, so its marks cannot be scaled")
 
@@ -53,7 +57,7 @@ def export_marks(
     store.write_atomically(out, sheet.table.to_bytes())
 
     lines = [
-        f"Filled {filled} of {counted(len(sheet.seats), 'row')} of this "
+        f"Filled {filled:,} of {counted(len(sheet.seats), 'row')} of this "
         f"{sheet.lms.title()} gradebook, out of {number(maximum)}: {out}",
         f"{counted(len(pages), 'feedback page')}: {archive}",
     ]
@@ -65,26 +69,14 @@ def export_marks(
     return "\n".join(map(one_line, lines))
 
 
-def _adjustment_files(results: Path) -> list[Path]:
-    names = (read_register(results).adjustments, ADJUSTMENTS)
-    return [results / name for name in names if name and (results / name).is_file()]
-
-
 def _require_new_files(outputs: list[Path], inputs: list[Path], results: Path) -> None:
     """`samefile` also sees through links, and through a disk that ignores letter case."""
-    graded = ("grades.csv", "mistakes.csv", "index.html", "register.json", store.ROSTER)
+    graded = ("grades.csv", "mistakes.csv", "index.html", REGISTER, store.ROSTER)
     inputs = [*inputs, *(results / name for name in graded)]
     for output in filter(Path.exists, outputs):
         for source in filter(Path.exists, inputs):
             if output.samefile(source):
                 raise UserError(f"writing {output} would overwrite {source}; use another --out")
-
-
-def _require_applied(adjustments: list[Path], results: Path) -> None:
-    graded = (results / store.ROSTER).stat().st_mtime
-    for path in adjustments:
-        if path.stat().st_mtime > graded:
-            raise UserError(f"{path} has changed since grading; run `kgrade grade` again first")
 
 
 def _why_nobody_matches(rows: Sequence[Row], sheet: Sheet) -> str:

@@ -9,7 +9,7 @@ from enum import Enum
 from kgrade.errors import UserError
 from kgrade.gradebook.matching import Evidence, Match
 from kgrade.gradebook.sheets import Seat, Sheet
-from kgrade.intake.tables import column_named, heading, read_number
+from kgrade.intake.tables import heading, read_number
 from kgrade.reports.wording import describe_change, number
 from kgrade.results.roster import Marks, Row
 
@@ -99,9 +99,7 @@ def _reason_to_leave(sheet: Sheet, seat: Seat, marks: Marks, include_flagged: bo
     if not is_released(marks, include_flagged):
         return Topic.FAULT if marks.total is None else Topic.FLAGGED
     # Text that we do not know may be a person's decision, or "excused" in another language.
-    if _mark_in(cell) is None and not AWAITING_A_MARK.fullmatch(cell):
-        return Topic.OTHER_TEXT
-    if heading(seat.line[column_named(sheet.table.header, "Grade can be changed")]) == "no":
+    if seat.locked or (_mark_in(cell) is None and not AWAITING_A_MARK.fullmatch(cell)):
         return Topic.OTHER_TEXT
     return None
 

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import mode
 from unicodedata import normalize
 
 from kgrade.errors import UserError
 from kgrade.intake.tables import Line, Table, column_named, columns_named, heading, read_table
-from kgrade.results.lookup import loose_id
+from kgrade.results.lookup import as_spreadsheet_saves, loose_id
 from kgrade.results.roster import Lms
 
 EXPECTED = (
@@ -39,6 +40,7 @@ class Seat:
     lms_id: str  # the id that this LMS's download uses, if the gradebook has it
     school_ids: list[str]  # student numbers, usernames and e-mail addresses
     name: str
+    locked: bool = False
 
     def __str__(self) -> str:
         identifier = self.lms_id or next(iter(self.school_ids), "")
@@ -78,11 +80,11 @@ def _reader(header: Line, below: Sequence[Line]) -> Callable[[Table, str], Sheet
     def has(*names: str) -> bool:
         return bool(columns_named(header, *names))
 
-    if has("ID") and has("Student", "LastName") and has("Section", "SIS Login ID", "SIS User ID"):
+    if has("ID") and has("Student", "LastName"):
         return _canvas
     if has("OrgDefinedId", "Username") and _items(header, BRIGHTSPACE_ITEM):
         return _brightspace
-    if len(header.cells) > 1 and has("Username") and _items(header, BLACKBOARD_ITEM):
+    if has("Username") and _items(header, BLACKBOARD_ITEM):
         return _blackboard
     if has("Identifier") and has("Grade"):
         return _moodle
@@ -154,14 +156,15 @@ def _moodle(table: Table, title: str) -> Sheet:
         comment = next((c for c in reversed(later) if MOODLE_COMMENT.search(header[c])), None)
 
     school_ids = columns_named(header, *SCHOOL_IDS)
+    open_to_change = column_named(header, "Grade can be changed")
     seats = [
-        Seat(row, participant["id"], _ids(row, school_ids), row[name])
+        Seat(row, who["id"], _ids(row, school_ids), row[name], heading(row[open_to_change]) == "no")
         for row in table.rows
-        if (participant := MOODLE_PARTICIPANT.fullmatch(row[identifier]))
+        if (who := MOODLE_PARTICIPANT.fullmatch(row[identifier]))
     ]
-    maximum = seats[0].line[most] if seats else ""
+    maximum = mode([seat.line[most] for seat in seats] or [""])
     for seat in seats:
-        if seat.line[most] != maximum:
+        if as_spreadsheet_saves(seat.line[most]) != as_spreadsheet_saves(maximum):
             raise table.error(seat.line, f"its maximum is {seat.line[most]!r}, not {maximum!r}")
     return Sheet("moodle", table, seats, grade, maximum, comment)
 
@@ -189,15 +192,17 @@ def _seats(table: Table, lms_id: int | None, name_headings: Sequence[str]) -> li
     """The rows that have an id, which leaves out those such as Canvas's Points Possible."""
     school_ids = columns_named(table.header, *SCHOOL_IDS)
     names = [column_named(table.header, name) for name in name_headings]
-    seats = [
-        Seat(
-            row, row[lms_id], _ids(row, school_ids), " ".join(filter(None, (row[c] for c in names)))
-        )
-        for row in table.rows
-    ]
+    seats = []
+    for row in table.rows:
+        name = " ".join(filter(None, (row[column] for column in names)))
+        seats.append(Seat(row, _id(row[lms_id]), _ids(row, school_ids), name))
     return [seat for seat in seats if seat.lms_id or seat.school_ids]
 
 
 def _ids(row: Line, columns: list[int]) -> list[str]:
-    # Brightspace writes # before an id, to stop a spreadsheet from taking it for a number.
-    return list(filter(None, (row[column].removeprefix("#") for column in columns)))
+    return list(filter(None, (_id(row[column]) for column in columns)))
+
+
+def _id(cell: str) -> str:
+    """Brightspace writes # before an id, and a number format can add .0 after one."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell.removeprefix("#"))

@@ -179,8 +179,16 @@ def test_a_moodle_groups_id_is_not_taken_for_a_participants(export):
     assert [name[:6] for name in pages()] == ["Bo B_2", "Cy C_3"]
 
 
+def test_a_locked_moodle_grade_is_left(export):
+    gradebook = GRADEBOOKS["moodle"]().replace(b"Yes", b"No")
+    assert listed(export([row(JOSE, "moodle", 50)], gradebook), "locked")
+    assert uploaded() == gradebook
+
+
 def test_a_gradebook_saved_by_a_european_excel(export):
-    text = "Student;ID;Section;K-means (4)\r\n  Points Possible;;;1.000,00\r\nNúñez, José;1001;A;"
+    text = (
+        "Student;ID;Section;K-means (4)\r\n  Points Possible;;;1.000,00\r\nNúñez, José;1001,00;A;"
+    )
     export([row(JOSE, "canvas", 87.55)], text.encode("cp1252"))
     assert uploaded() == (text + "875,5").encode("cp1252")
 
@@ -198,6 +206,7 @@ def test_a_gradebook_saved_by_a_european_excel(export):
         ("canvas", "1001", "9", [], "none of the graded students"),
         ("canvas", "", "", ["--match", "5=1001"], "not an id in grades.csv"),
         ("canvas", "", "", ["--match", "1001=5"], "0 rows"),
+        ("moodle", "z@example.edu,Submitted for grading,,20", "z,,,2", [], "row 2: its maximum"),
         ("moodle", "", "", ["--column", "Maximum Grade"], "it has 'Grade'"),
         ("brightspace", "MaxPoints:20", "", [], "not stated"),
         ("brightspace", " Name", "", [], "First Name and Last Name"),
