@@ -21,6 +21,7 @@ from kgrade.lesson.template import MODULES, template_cells
 from kgrade.sandbox import inside
 from kgrade.sandbox.confinement import Confinement, our_folders
 from kgrade.sandbox.inside import wire
+from kgrade.sandbox.inside.anchors import open_to_all
 from kgrade.sandbox.inside.channel import Channel
 from kgrade.sandbox.inside.messages import Setup
 from kgrade.solutions import BARRED
@@ -34,7 +35,9 @@ class Launcher:
     def __init__(self, confinement: Confinement, memory_mb: int) -> None:
         if not hasattr(os, "fork"):
             raise UserError("kgrade cannot run student code on Windows itself. Run it under WSL.")
-        self.scratch = os.path.realpath(tempfile.mkdtemp(prefix="kgrade-"))
+        # Student code must still reach its scratch folder once root is given up.
+        closed = os.geteuid() == 0 and not open_to_all(Path(tempfile.gettempdir()))
+        self.scratch = os.path.realpath(tempfile.mkdtemp("", "kgrade-", "/tmp" if closed else None))
         self.libraries: set[str] = set()
         self.busy = False
         ours, theirs = socket.socketpair()

@@ -56,10 +56,11 @@ def require_confinement(confinement: Confinement, memory_mb: int = Limits().memo
 
 
 def probe(confinement: Confinement, memory_mb: int = Limits().memory_mb) -> Findings:
-    mechanisms = idle_launcher(confinement, memory_mb, set()).mechanisms
+    launcher = idle_launcher(confinement, memory_mb, set())
+    mechanisms = launcher.mechanisms
     narrow = mechanisms.get("privileges") == "" and bool(mechanisms.get("landlock"))
     needed: list[Attempt] = [
-        ("write in its scratch folder", "create", "canary"),
+        ("write in its scratch folder", "create", f"{launcher.scratch}/canary"),
         ("import from the standard library", "import_module", "colorsys"),
         ("import an installed library", "import_module", "numpy.fft"),
     ]

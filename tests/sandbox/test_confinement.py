@@ -167,7 +167,7 @@ def test_doctor_prints_the_findings():
     assert "denied      use the network" in report and "POSSIBLE" not in report
 
 
-def test_nothing_outlives_a_killed_grader(tmp_path):
+def test_nothing_outlives_a_killed_grader():
     script = """
 from kgrade.sandbox.notebook import open_source
 from kgrade.sandbox.inside.messages import Call
@@ -177,11 +177,12 @@ with open_source("import threading\\ndef f(): threading.Event().wait()") as note
     print(flush=True)
     notebook.call([Call("f", b"\\x90")])
 """
-    environment = os.environ | {"TMPDIR": str(tmp_path)}
     command = [sys.executable, "-c", script]
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as grader:
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as grader:
         grader.stdout.readline()
         descendants = psutil.Process(grader.pid).children(recursive=True)
+        scratch = Path(descendants[0].environ()["HOME"])
+        assert scratch.is_dir()
         grader.kill()
     assert len(descendants) == 2
     for _ in range(300):
@@ -189,7 +190,7 @@ with open_source("import threading\\ndef f(): threading.Event().wait()") as note
             break
         time.sleep(0.1)
     assert not any(map(is_alive, descendants))
-    assert not list(tmp_path.iterdir())
+    assert not scratch.exists()
 
 
 def is_alive(process):

@@ -10,15 +10,19 @@ import sys
 from pathlib import Path
 
 
+def open_to_all(folder: Path) -> bool:
+    """Whether every user may pass through `folder`."""
+    folder = folder.resolve()
+    return all(each.stat().st_mode & stat.S_IXOTH for each in (folder, *folder.parents))
+
+
 def anchor_libraries() -> None:
     """Call it before the large imports, so that they record the paths that will last."""
     if sys.platform != "linux" or os.geteuid() != 0:
         return
     anchors: dict[str, str] = {}
     for folder in (sys.base_prefix, *sys.path):
-        closed = os.path.isdir(folder) and not all(
-            parent.stat().st_mode & stat.S_IXOTH for parent in Path(folder).resolve().parents
-        )
+        closed = os.path.isdir(folder) and not open_to_all(Path(folder).parent)
         if closed and _through(anchors, folder) == folder:
             anchors[folder] = f"/proc/self/fd/{os.open(folder, os.O_PATH)}"
     for paths in (sys.path, *(getattr(module, "__path__", []) for module in sys.modules.values())):
