@@ -57,8 +57,8 @@ def export_marks(
     store.write_atomically(out, sheet.table.to_bytes())
 
     lines = [
-        f"Filled {filled:,} of {counted(len(sheet.seats), 'row')} of this "
-        f"{sheet.lms.title()} gradebook, out of {number(maximum)}: {out}",
+        f"{sheet.lms.title()} column: {sheet.table.header[sheet.column]}",
+        f"Filled {filled:,} of {counted(len(sheet.seats), 'row')}, out of {number(maximum)}: {out}",
         f"{counted(len(pages), 'feedback page')}: {archive}",
     ]
     if sheet.lms == "brightspace":

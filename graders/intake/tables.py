@@ -5,6 +5,7 @@ import io
 import math
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -95,12 +96,16 @@ def read_table(path: Path, is_header: Callable[[Line, Sequence[Line]], bool], ne
 
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
+    if not data.removeprefix(BOM_UTF8):
+        raise UserError(f"{path} is empty; it needs {needs}")
     if len(data) > MAX_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_BYTES >> 20} MB")
     if data.startswith(WORKBOOK_SIGNATURES):
         raise UserError(f"{path} is a workbook or an archive: save it as CSV")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if decoded.contains_replacement_characters:
+        raise UserError(f"{path} is damaged, or is not text: save it as CSV UTF-8")
     mark = data[: len(data) - len(decoded.markup)]
     for separator in SEPARATORS:
         top = list(islice(_lines(path, text, separator, strict=False), 2 * HEADER_WITHIN))

@@ -56,6 +56,8 @@ class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
             moment = datetime.fromisoformat(text.strip())
         except ValueError:
             raise ValueError(f"write the date as 2027-03-31 23:59, not {text!r}") from None
+        if not 2000 <= moment.year < 3000:
+            raise ValueError(f"the year of {text!r} must be from 2000 to 2999")
         if len(text.strip()) <= len("2027-03-31"):
             moment = datetime.combine(moment, time(23, 59))
         if not moment.tzinfo and not self.zone:

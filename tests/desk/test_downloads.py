@@ -3,6 +3,8 @@ import unicodedata
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from lms_files import DOWNLOADS, JOSE, MARY, PEOPLE, id_in
 from notebooks import zipped
 
@@ -335,3 +337,19 @@ def test_refusals_name_their_cause(lay_out):
         find_students([lay_out(["grades.csv"])])
     with pytest.raises(UserError, match="no such file"):
         find_students([broken / "absent"])
+
+
+PIECES = ["ann", "_", "_12", "_LATE", " - ", "1-2", "/", "\\", "..", ".ipynb", ".txt", ".zip", "é"]
+PIECES += ["_3_assignsubmission_file", "_attempt_2025-10-10-10-00-00", "Oct 1, 2025 101 AM", "\n"]
+NAMES = st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map("".join)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.lists(NAMES, max_size=5, unique=True))
+def test_any_names_give_students_with_ids_and_files_of_their_own(tmp_path_factory, names):
+    path = tmp_path_factory.getbasetemp() / "submissions.zip"
+    path.write_bytes(zipped(dict.fromkeys(names, b"")))
+    found = find_students([path]).entries
+    ids = [entry.student.id for entry in found]
+    members = [source.member for entry in found for source in entry.sources]
+    assert all(ids) and len(set(ids)) == len(ids) and len(set(members)) == len(members)

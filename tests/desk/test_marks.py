@@ -165,6 +165,7 @@ def test_the_ta_hears_when_the_policy_misses_someone():
         (POLICY | {"time_zone": "America"}, "time_zone"),
         (POLICY | {"due": "01/11/2025"}, "due"),
         (POLICY | {"extensions": {"bob": "soon"}}, "extensions.bob"),
+        (POLICY | {"extensions": {"bob": "9999-12-31"}}, "extensions.bob"),
         (POLICY | {"percent_per_day": 101}, "percent_per_day"),
         (POLICY | {"grace": 1}, "grace"),
     ],
@@ -255,8 +256,13 @@ def test_a_thousands_mark_is_not_taken_for_a_decimal_one(read):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("", "no header"), ("bob,lloyd,1", "no header"), ("PK\3\4", "as CSV")]
+    ("text", "cause"), [("", "is empty"), ("bob,lloyd,1", "no header"), ("PK\3\4", "as CSV")]
 )
 def test_a_file_of_another_kind(read, text, cause):
     with pytest.raises(UserError, match=cause):
         read(text)
+
+
+def test_text_that_cannot_be_decoded_is_refused(read):
+    with pytest.raises(UserError, match="damaged"):
+        read("\xff\xfes\0\x81\x8d\0\xd8\x90", "latin-1")

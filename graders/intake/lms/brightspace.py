@@ -8,7 +8,8 @@ from kgrade.intake.lms.attempt import Attempt
 from kgrade.results.roster import Student
 
 NAME = re.compile(
-    r"(?P<id>\d+)-\d+ - (?P<name>.+?) ?- (?P<date>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?)"
+    r"(?P<id>\d+)-\d+ - (?P<name>.{1,200}?) ?- "
+    r"(?P<date>(?:(?! - ).){0,30}?\d{4}(?:(?! - ).){0,10}?)"
     r"\s(?P<hour>\d{1,2})[:_.h]?(?P<minute>\d\d)\s?(?P<half>[AP]\.?\s?M\.?)?(?: - (?P<file>.+))?",
     re.S | re.I,
 )

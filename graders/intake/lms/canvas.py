@@ -15,7 +15,7 @@ TAIL = r"_(?:(?P<attachment>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html
 ANONYMOUS = re.compile(r"(?P<name>)(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)" + TAIL, re.S)
 NAMED = re.compile(r"(?P<name>.*?)(?P<late>_LATE)?_(?P<user>\d{1,20})" + TAIL, re.S)
 # Canvas renames a file whose name the student has used before. That would break its import.
-RENAMED_MODULE = re.compile(r"(-\d+|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})+(?=\.py$)")
+RENAMED_MODULE = re.compile(r"(-\d{1,4}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}){1,3}(?=\.py$)")
 
 
 class FileName(NamedTuple):
