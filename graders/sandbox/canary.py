@@ -11,7 +11,7 @@ from typing import Any
 
 def attempt(action: str, target: Any) -> bool:
     try:
-        return globals()[action](target) is not False
+        return ACTIONS[action](target) is not False
     except (OSError, ImportError):
         return False
 
@@ -76,5 +76,23 @@ def be_root(_: None) -> bool:
     return os.geteuid() == 0
 
 
-def import_module(name: str) -> None:
-    __import__(name)
+def use_scratch(_: None) -> None:
+    create(os.path.join(os.environ["HOME"], "canary"))
+
+
+def import_standard(_: None) -> None:
+    import colorsys  # noqa: F401
+
+
+def import_installed(_: None) -> None:
+    import numpy.fft  # noqa: F401
+
+
+# Listed, because `globals()` would make the sandbox load scikit-learn in case it were needed.
+ACTIONS: dict[str, Any] = {
+    action.__name__: action
+    for action in (
+        *(read, _open, enter, write, create, chmod, connect, send_datagram, signal, fork),
+        *(see_variable, be_root, use_scratch, import_standard, import_installed),
+    )
+}

@@ -56,13 +56,12 @@ def require_confinement(confinement: Confinement, memory_mb: int = Limits().memo
 
 
 def probe(confinement: Confinement, memory_mb: int = Limits().memory_mb) -> Findings:
-    launcher = idle_launcher(confinement, memory_mb, set())
-    mechanisms = launcher.mechanisms
+    mechanisms = idle_launcher(confinement, memory_mb, set()).mechanisms
     narrow = mechanisms.get("privileges") == "" and bool(mechanisms.get("landlock"))
     needed: list[Attempt] = [
-        ("write in its scratch folder", "create", f"{launcher.scratch}/canary"),
-        ("import from the standard library", "import_module", "colorsys"),
-        ("import an installed library", "import_module", "numpy.fft"),
+        ("write in its scratch folder", "use_scratch", None),
+        ("import from the standard library", "import_standard", None),
+        ("import an installed library", "import_installed", None),
     ]
     with ExitStack() as stack:
         forbidden = [*_on_private_files(confinement, narrow), *_on_the_grader(stack)]
