@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 
 from kgrade.solutions import reference
-from kgrade.solutions.entries import MISTAKES, RIGHT, Function, NamedMistake
+from kgrade.solutions.entries import MISTAKES, RIGHT, WRONG, Band, Function, NamedMistake
 
 
 def right_answers(question_id: str) -> dict[str, str]:
@@ -32,6 +32,11 @@ def mistaken_answers(question_id: str) -> dict[str, str]:
 def named_mistakes(question_id: str) -> list[NamedMistake]:
     _load("mistakes")
     return MISTAKES[question_id]
+
+
+def unnamed_wrong_answers(question_id: str) -> list[tuple[Function, Band]]:
+    _load("wrong")
+    return WRONG[question_id]
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The decorators that enter a function in the catalog, as a right answer or as a mistake."""
+"""The decorators that enter a function in the catalog, as right, as wrong or as a named mistake."""
 
 import inspect
 from collections import defaultdict
@@ -11,6 +11,8 @@ import numpy as np
 Array = np.ndarray
 Generator = np.random.Generator
 Function = Callable[..., Any]
+# What a wrong answer breaks: a side rule, the main rule, or everything, so that it earns nothing.
+Band = Literal["side", "main", "everything"]
 F = TypeVar("F", bound=Function)
 # Given a call's arguments and its result (for a random function, its results over many draws).
 Signature = Callable[[list[Any], Any], bool]
@@ -31,6 +33,7 @@ class NamedMistake:
 
 
 RIGHT: dict[str, dict[str, Function]] = defaultdict(dict)
+WRONG: dict[str, list[tuple[Function, Band]]] = defaultdict(list)
 MISTAKES: dict[str, list[NamedMistake]] = defaultdict(list)
 
 
@@ -39,6 +42,16 @@ def right(question: str) -> Callable[[F], F]:
 
     def enter(function: F) -> F:
         RIGHT[question][function.__name__] = function
+        return function
+
+    return enter
+
+
+def wrong(question: str, breaks: Band = "main") -> Callable[[F], F]:
+    """Enter a wrong answer that has no name and no advice."""
+
+    def enter(function: F) -> F:
+        WRONG[question].append((function, breaks))
         return function
 
     return enter

@@ -65,6 +65,8 @@ def labels_together(X: np.ndarray, k: int, results: Any) -> list[Counts]:
     for gap in sorted({1, 2, k, n // 2, n - 1} & set(range(1, n))):
         same = (labels[:, gap:] == labels[:, :-gap]).reshape(-1, 1)
         counts.append(events(f"Two rows {gap} apart", {"the same label": 1 / k}, same))
+    law = {f"row {i}": 1 / k for i in range(1, n)}
+    counts.append(events("The same label as row 0", law, labels[:, 1:] == labels[:, :1]))
     sizes = (labels == 0).sum(axis=1)[:, None]
     usual = [size for size in range(n + 1) if abs(size - n / k) <= 1]
     chance = sum(math.comb(n, size) * (k - 1) ** (n - size) for size in usual) / k**n

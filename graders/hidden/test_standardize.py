@@ -53,6 +53,7 @@ def test_shape(student: Student, X: np.ndarray) -> None:
         column(-4, 1, 3),  # a mean of 0 already
         column(0, 0, 3, 0),
         column(41, 40, 47, 44) / 4,
+        column(*[1] * 11, 9),  # an outlier
         table(7, 1, 0, 99),
     ]
 )
@@ -80,7 +81,7 @@ def test_each_column(student: Student, X: np.ndarray) -> None:
 
 
 @standardize.large
-@each([table(120, 2, 0, 99), table(1100, 1, 1)])
+@each([table(120, 2, 0, 99), table(1100, 1, 1), column(*[0] * 150, -8)])
 def test_large(student: Student, X: np.ndarray) -> None:
     """The same holds with many rows."""
     assert student.standardize(X) == standardized(X)

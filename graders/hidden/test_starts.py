@@ -175,7 +175,15 @@ def test_second_centre(student: Student, case: Sample) -> None:
 
 
 @plus_plus.main
-@each([IN_A_PLANE, IN_PAIRS, (column(5, 0, 5, 9, 0, 2), 4, 20), (column(0, 2**20, 2**21), 3, 30)])
+@each(
+    [
+        IN_A_PLANE,
+        IN_PAIRS,
+        (distinct(30, 3, 0), 7, 10),
+        (column(5, 0, 5, 9, 0, 2), 4, 20),
+        (column(0, 2**20, 2**21), 3, 30),
+    ]
+)
 def test_later_centres(student: Student, case: Sample) -> None:
     """After that, what counts is the squared distance to the nearest centre chosen so far."""
     X, k, draws = case

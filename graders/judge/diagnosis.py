@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from kgrade.judge.cases import Case
+from kgrade.judge.cases import Case, cases_of
 from kgrade.judge.chance import Counts
 from kgrade.judge.failures import Broken
 from kgrade.judge.matchers import as_array
@@ -20,34 +20,35 @@ from kgrade.solutions.catalog import named_mistakes
 from kgrade.solutions.entries import NamedMistake
 
 # Two versions of one mistake part ways on extreme inputs, say over an epsilon in a divisor.
-MOST_DISAGREEMENT = 0.1
+MOST_DISAGREEMENT = 0.1  # of the inputs on which the student fails
 SAME_VALUE = 1e-3
-BATCHES = 4  # of draws from each side, when distributions are compared
-SAME_FREQUENCY = 5.0  # standard errors
+# Batches of the student's draws, and the standard errors within which they count as a match.
+SAME_FREQUENCY = {1: 2.7, 4: 5.0}
 DIVISION_ERRORS = ("ZeroDivisionError", "StatisticsError", "FloatingPointError")
 
 
 def diagnose(question_id: str, trials: Sequence[Trial], student: Student) -> dict[Trial, Mistake]:
     """The mistakes that are recognised, each by the first broken rule that it explains."""
-    known = named_mistakes(question_id)
     main = [trial for trial in trials if trial.rule.kind != "side"]
-    groups = [("main", main)] + [("side", [trial]) for trial in trials if trial not in main]
+    main_broken = next((trial for trial in main if not trial.held), None)
     found: dict[Trial, NamedMistake] = {}
-    for band, group in groups:
-        broken = next((trial for trial in group if not trial.held), None)
-        if broken is None:
-            continue
-        direct = [
-            m for m in known if m.seen_directly and m.name == broken.failures[0].error.mistake
-        ]
-        candidates = [m for m in known if m.breaks == band and not m.seen_directly]
+
+    def look(band: str, broken: Trial, compared: Sequence[Trial]) -> None:
+        known = [m for m in named_mistakes(question_id) if m.breaks == band]
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")
-            matches = _matches(candidates, group, student)
-        # A side rule's inputs show a wrong shape too, but that is no mistake of its own.
-        matches = matches or [m for m in direct if m.breaks == band]
+            matches = _matches([m for m in known if not m.seen_directly], compared, student)
+        matches = matches or [m for m in known if m.name == broken.failures[0].error.mistake]
         if len({m.name for m in matches}) == 1 and matches[0] not in found.values():
             found[broken] = matches[0]
+
+    if main_broken:
+        look("main", main_broken, main)
+    # An answer that is wrong in some unknown way may match a side mistake by accident.
+    understood = main_broken is None or main_broken in found
+    for trial in trials:
+        if trial.rule.kind == "side" and not trial.held:
+            look("side", trial, [trial] if understood else [])
     return {trial: Mistake(m.name, m.title, m.advice) for trial, m in found.items()}
 
 
@@ -58,13 +59,14 @@ def _matches(
     failed = [each.case for trial in trials for each in trial.failures if each.case]
     if not failed or any(trial.stopped_by for trial in trials):
         return []
-    passed = [c for t in trials if not t.rule.large for c in t.tried if c not in failed]
+    rules = [trial.rule for trial in trials if not trial.rule.large]
+    others = [c for rule in rules for c in cases_of(rule, student.seed) if c not in failed]
     for families in (False, True):
         misses = {
             m: count
             for m in candidates
             if bool(m.signature) == families
-            and (count := _disagreements(m, failed, passed, student)) is not None
+            and (count := _disagreements(m, failed, others, student)) is not None
         }
         if misses:
             return [m for m, count in misses.items() if count == min(misses.values())]
@@ -72,25 +74,24 @@ def _matches(
 
 
 def _disagreements(
-    mistake: NamedMistake, failed: Sequence[Case], passed: Sequence[Case], student: Student
+    mistake: NamedMistake, failed: Sequence[Case], others: Sequence[Case], student: Student
 ) -> int | None:
     """None if there are too many, or if the mistake explains no failure."""
     explained = misses = 0
-    for cases in (failed, passed):
-        allowed = misses + int(MOST_DISAGREEMENT * len(cases))
-        for case in cases:
-            agrees = _agrees(mistake, case, student)
-            explained += agrees is True
-            misses += agrees is False
-            if misses > allowed:
-                return None
-        if not explained:
+    for case in failed:
+        agrees = _agrees(mistake, case, student)
+        explained += agrees is True
+        misses += agrees is False
+        if misses > MOST_DISAGREEMENT * len(failed):
             return None
-    return misses
+    if explained and all(_agrees(mistake, case, student) is not False for case in others):
+        return misses
+    return None
 
 
 def _agrees(mistake: NamedMistake, case: Case, student: Student) -> bool | None:
     """None where the case says nothing either way."""
+    student.fetch([case.call])
     theirs = student.replies[case.call]
     if mistake.signature:
         try:
@@ -98,17 +99,16 @@ def _agrees(mistake: NamedMistake, case: Case, student: Student) -> bool | None:
         except (TypeError, ValueError, IndexError, AttributeError, OverflowError):
             return False  # a result of another form altogether
     if case.experiment:
-        ours, their_counts = _counts_of(mistake, case, student.seed), _counts(student, case)
-        return _same_frequencies(ours, their_counts) if ours and their_counts else False
-    ours_reply = _reply_of(mistake, case.call)
-    if _is_undefined(ours_reply):
+        return _same_frequencies(_counts_of(mistake, case, student.seed), student, case)
+    if case.call.draws:  # these few are only for checking the form
+        return None
+    ours = _reply_of(mistake, case.call)
+    if _is_undefined(ours):
         # Where a main mistake divides by zero, each student's guard does something else.
         return _is_undefined(theirs) if mistake.breaks == "side" else None
-    if case.call.draws:  # these draws are checked only for their form
-        return None
-    if ours_reply.problem or theirs.problem:
-        return bool(ours_reply.problem and theirs.problem)
-    return _same_value(ours_reply.value, theirs.value)
+    if ours.problem or theirs.problem:
+        return bool(ours.problem and theirs.problem)
+    return _same_value(ours.value, theirs.value)
 
 
 def _is_undefined(reply: Reply) -> bool:
@@ -131,26 +131,36 @@ def _same_value(ours: Any, theirs: Any) -> bool:
     return bool((abs(ours - theirs) <= slack).all())
 
 
-def _same_frequencies(ours: list[Counts], theirs: list[Counts]) -> bool:
-    """The arcsine of a frequency's root has the same standard error whatever the chance."""
-    for a, b in zip(ours, theirs, strict=True):
-        gap = np.arcsin(np.sqrt(a.hits / a.trials)) - np.arcsin(np.sqrt(b.hits / b.trials))
-        if abs(gap).max() > SAME_FREQUENCY * np.sqrt(1 / a.trials + 1 / b.trials) / 2:
+def _same_frequencies(ours: list[Counts] | None, student: Student, case: Case) -> bool:
+    for batches, limit in SAME_FREQUENCY.items():
+        theirs = _counts(student, case, batches)
+        if not (ours and theirs):
             return False
-    return True
+        gap = max(map(_standard_errors_apart, ours, theirs))
+        if gap <= limit:
+            return True
+        if gap > max(SAME_FREQUENCY.values()):
+            break
+    return False
 
 
-def _counts(student: Student, case: Case) -> list[Counts] | None:
+def _standard_errors_apart(a: Counts, b: Counts) -> float:
+    """The arcsine of a frequency's root has the same standard error whatever the chance."""
+    gaps = np.arcsin(np.sqrt(a.hits / a.trials)) - np.arcsin(np.sqrt(b.hits / b.trials))
+    return float(2 * abs(gaps).max() / np.sqrt(1 / a.trials + 1 / b.trials))
+
+
+def _counts(student: Student, case: Case, batches: int) -> list[Counts] | None:
     assert case.experiment
     try:
-        return case.experiment.counts(Function(student, case.call.name).draws, BATCHES)
+        return case.experiment.counts(Function(student, case.call.name).draws, batches)
     except Broken:
         return None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _counts_of(mistake: NamedMistake, case: Case, seed: int) -> list[Counts] | None:
-    return _counts(Student(_InProcess(mistake), seed), case)
+    return _counts(Student(_InProcess(mistake), seed), case, max(SAME_FREQUENCY))
 
 
 @lru_cache(maxsize=8192)

@@ -5,7 +5,7 @@ import numpy as np
 from kgrade.solutions import reference
 from kgrade.solutions.entries import Array, Function, Generator, Signature, mistake, variant_of
 
-MANY_ROWS = 100  # from here on, a random choice no longer looks regular by chance
+MANY_ROWS = 30  # from here on, a random choice no longer looks regular by chance
 
 
 def has_equal_sizes(arguments: list[Any], draws: Array) -> bool:
@@ -23,7 +23,7 @@ def is_one_scattered_partition(arguments: list[Any], draws: Array) -> bool:
 def is_one_scattered_choice(arguments: list[Any], draws: Array) -> bool:
     X, k, _ = arguments
     rows = sorted(X.tolist().index(row) for row in draws[0].tolist())
-    scattered = len(X) < MANY_ROWS or k < 5 or np.ptp(np.diff(rows)) > 2
+    scattered = len(X) < MANY_ROWS or k < 5 or np.ptp(np.diff(rows)) > 1
     return bool((draws == draws[0]).all() and scattered)
 
 

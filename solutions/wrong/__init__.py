@@ -1,0 +1,1 @@
+"""Wrong answers that match no named mistake: rare faults, constants and barred calls."""
