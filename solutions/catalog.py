@@ -49,15 +49,16 @@ def _load(folder: str) -> None:
 def as_cell(function: Function, name: str) -> str:
     """Source that defines `function` under `name`, after the modules and helpers that it uses.
 
-    A reference that is called by its graded name is left for the notebook to define.
+    Helpers get names of their own, so that any cells can share a notebook. A reference that is
+    called by its graded name is left for the notebook to define.
     """
     parts: dict[str, str] = {}
-    _collect(function, name, parts)
+    _collect(function, name, f"_{name}_", parts)
     ordered = sorted(parts.values(), key=lambda part: not part.startswith("import"))
     return "\n\n".join(ordered) + "\n"
 
 
-def _collect(function: Function, name: str, parts: dict[str, str]) -> None:
+def _collect(function: Function, name: str, prefix: str, parts: dict[str, str]) -> None:
     (definition,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
     assert isinstance(definition, ast.FunctionDef)
     definition.name, definition.decorator_list = name, []
@@ -66,15 +67,16 @@ def _collect(function: Function, name: str, parts: dict[str, str]) -> None:
     definition = _WithoutAnnotations().visit(definition)
     scope = function.__globals__ | dict(inspect.getclosurevars(function).nonlocals)
     own = function.__code__.co_varnames + function.__code__.co_cellvars
-    for used in (node.id for node in ast.walk(definition) if isinstance(node, ast.Name)):
-        value = scope.get(used)
-        if used in parts or used in own:
+    for node in ast.walk(definition):
+        if not isinstance(node, ast.Name) or node.id in own:
             continue
+        value = scope.get(node.id)
         if inspect.ismodule(value):
-            alias = "" if used == value.__name__ else f" as {used}"
-            parts[used] = f"import {value.__name__}{alias}"
-        elif inspect.isfunction(value) and value is not getattr(reference, used, None):
-            _collect(value, used, parts)
+            alias = "" if node.id == value.__name__ else f" as {node.id}"
+            parts[node.id] = f"import {value.__name__}{alias}"
+        elif inspect.isfunction(value) and value is not getattr(reference, node.id, None):
+            node.id = prefix + node.id
+            _collect(value, node.id, prefix, parts)
     parts[name] = ast.unparse(ast.fix_missing_locations(definition))
 
 

@@ -28,9 +28,9 @@ def mean_silhouette(X: np.ndarray, labels: np.ndarray) -> float:
 
 
 def standardize(X: np.ndarray) -> np.ndarray:
-    centred: np.ndarray = X - X.mean(axis=0)
     spread = X.std(axis=0)
-    return centred / np.where(spread == 0, 1.0, spread)
+    spread[spread == 0] = 1.0  # a constant column is all zeros once it is centred
+    return np.asarray((X - X.mean(axis=0)) / spread)
 
 
 def success_rate(costs: np.ndarray, best: float, tolerance: float = 0.01) -> float:

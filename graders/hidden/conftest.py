@@ -24,7 +24,7 @@ from kgrade.sandbox.notebook import Notebook
 from kgrade.settings import Settings, load_settings
 
 RULES = {
-    rule.test.__name__: (question, rule)
+    rule.test: (question, rule)
     for question in [*discover().values(), EVERY_FUNCTION]
     for rule in question.rules
 }
@@ -37,7 +37,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     """The rules for every function look back over the other tests' calls, so they go last."""
-    items.sort(key=lambda item: item.name in RULES and RULES[item.name][0] is EVERY_FUNCTION)
+    items.sort(key=lambda item: item.path.name == "test_every_function.py")
 
 
 @pytest.fixture(scope="session")
@@ -57,7 +57,7 @@ def session(request: pytest.FixtureRequest) -> Iterator[tuple[Settings, Notebook
 @pytest.fixture
 def student(request: pytest.FixtureRequest, session: tuple[Settings, Notebook, Student]) -> Student:
     settings, notebook, student = session
-    question, rule = RULES[request.node.name]
+    question, rule = RULES[request.function]
     lesson = load_lesson(settings.options)
     names = {each.id: each.names for each in lesson.questions}
     if question is EVERY_FUNCTION:
@@ -66,7 +66,8 @@ def student(request: pytest.FixtureRequest, session: tuple[Settings, Notebook, S
     elif question.id not in names or rule.part not in [0, *(r.number for r in lesson.readings)]:
         pytest.skip("switched off")
     notebook.begin([name for each in names.values() for name in each])
-    hypothesis.seed(seed_for(rule, student.seed))(request.function)
+    if rule.has_cases:
+        hypothesis.seed(seed_for(rule, student.seed))(request.function)
     return student
 
 
@@ -78,7 +79,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, Any, Any]
     except AssertionError:
         student = pyfuncitem.funcargs["student"]
         assert isinstance(student, Student)
-        report = _report(*RULES[pyfuncitem.name], student)
+        report = _report(*RULES[pyfuncitem.function], student)
         if not report:
             raise
     pytest.fail(report, pytrace=False)

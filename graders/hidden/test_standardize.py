@@ -26,7 +26,7 @@ def table(n: int, d: int, seed: int, reach: int = 9, scale: float = 1) -> np.nda
     """No column is constant, nor so narrow for its size that float32 would lose its spread."""
     X = grid(n, d, seed, reach)
     X[-1] = np.where(np.ptp(X, axis=0) < reach / 4, X[0] - np.copysign(reach, X[0]), X[-1])
-    return X * scale
+    return np.asarray(X * scale)
 
 
 @remembered

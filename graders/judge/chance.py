@@ -14,6 +14,7 @@ from kgrade.results.record import Frequencies
 LOOKS = (1, 4, 16)  # batches in hand at each look
 REJECT = 1e-12  # the most that one look can fail a right answer with
 SUSPICIOUS = 0.02  # a look that is less surprising than this ends the test with a pass
+CLEARLY_OFF = 1e-3
 SLACK = 1e-5  # float32, or 1e-8 in a divisor, moves a chance by less than this
 MOST_BARS = 12
 
@@ -35,7 +36,7 @@ def outcomes(caption: str, law: dict[str, float], which: np.ndarray) -> Counts:
     return Counts(caption, list(law), np.array(list(law.values())), hits, which.size)
 
 
-def events(caption: str, law: dict[str, float], happened: np.ndarray) -> Counts:
+def events(caption: str, law: dict[str, float], happened: Any) -> Counts:
     """Counts for any events. `happened` has a row for each trial and a column for each event."""
     chances = np.array(list(law.values()))
     return Counts(caption, list(law), chances, happened.sum(axis=0), len(happened))
@@ -80,10 +81,12 @@ def check_chances(experiment: Experiment, draw: Callable[..., Any]) -> None:
         cells = sum(len(counts.labels) for counts in tallies)
         # By the union bound over both tails of every cell.
         p_values = [2 * cells * _smaller_tails(counts) for counts in tallies]
-        for counts, p in zip(tallies, p_values, strict=True):
-            if p.min() < REJECT:
-                raise _too_unlikely(counts, p, batches * experiment.draws)
-        if min(p.min() for p in p_values) > SUSPICIOUS:
+        least = min(p.min() for p in p_values)
+        if least < REJECT:
+            # Tallies put their plainest counts first, so show the first that is clearly off.
+            first = next(i for i, p in enumerate(p_values) if p.min() < CLEARLY_OFF)
+            raise _too_unlikely(tallies[first], p_values[first], batches * experiment.draws)
+        if least > SUSPICIOUS:
             return
 
 
@@ -96,11 +99,11 @@ def _smaller_tails(counts: Counts) -> np.ndarray:
 
 
 def _too_unlikely(counts: Counts, p_values: np.ndarray, draws: int) -> Broken:
-    worst, observed = p_values.argmin(), counts.hits / counts.trials
+    worst, observed = int(p_values.argmin()), counts.hits / counts.trials
     label, direction = counts.labels[worst], observed[worst] > counts.chances[worst]
     shown = np.sort(np.argsort(p_values, kind="stable")[:MOST_BARS])
     return Broken(
-        f"{counts.caption}: “{label}” came up too {'often' if direction else 'seldom'} to be luck.",
+        f"{counts.caption}: “{label}” came up too {'often' if direction else 'seldom'}.",
         f"“{label}” {counts.chances[worst]:.1%} of the time",
         f"{observed[worst]:.1%} ({counts.hits[worst]} times in {counts.trials})",
         picture=Frequencies(

@@ -77,7 +77,7 @@ def function_result(
     problems = [judgement.problem, definition.cause if judgement.verdict != "right" else None]
     places = [definition.blank if judgement.verdict == "blank" else None]
     place = next(filter(None, places + [each.place for each in problems if each]), None)
-    listings = [definition.listing, place and notebook.listing_at(place)]
+    listings = [definition.listing, notebook.listing_at(place) if place else None]
     return QuestionResult(
         asked.id,
         asked.title,

@@ -126,7 +126,7 @@ def discover() -> dict[str, Question]:
     if not __debug__:
         raise GraderFault("Python is running with -O, which skips the hidden tests' assertions.")
     package = import_module("kgrade.hidden")
-    found = {}
+    found: dict[str, Question] = {}
     for module in pkgutil.iter_modules(package.__path__):
         if module.name.startswith("test_"):
             names = vars(import_module(f"{package.__name__}.{module.name}"))

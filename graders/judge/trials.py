@@ -88,7 +88,8 @@ def _attempt(rule: Rule, student: Student, case: Case | None) -> Failure | None:
         with np.errstate(all="ignore"):
             rule.body(student, *arguments)
     except Broken as error:
-        return Failure(error.with_traceback(None), student.last_call, case)
+        call = case.call if case and error.picture else student.last_call  # the first batch
+        return Failure(error.with_traceback(None), call, case)
     except AssertionError as error:
         return Failure(Broken(str(error) or "The rule does not hold."), student.last_call, case)
     return None

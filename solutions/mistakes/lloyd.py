@@ -88,7 +88,9 @@ def centres_never_move(X: Array, centers: Array, max_iter: int = 300) -> Any:
 
 def is_miscounted(arguments: list[Any], result: Any) -> bool:
     _, centers, n_iter = right_lloyd(*arguments)
-    capped = right_lloyd(*arguments[:2], n_iter + 1)[2] > n_iter or [n_iter] == arguments[2:]
+    capped = (
+        right_lloyd(arguments[0], arguments[1], n_iter + 1)[2] > n_iter or [n_iter] == arguments[2:]
+    )
     return same_centres(result[1], centers) and (capped or abs(result[2] - n_iter) == 1)
 
 

@@ -131,7 +131,7 @@ def row_numbers_for_rows(X: Array, k: int, rng: Generator) -> Any:
 
 def seeded_by(weigh: Function, X: Array, k: int, rng: Generator, first: int | None = None) -> Any:
     """`weigh` turns squared distances, with a column for each centre so far, into weights."""
-    chosen = [rng.integers(len(X)) if first is None else first]
+    chosen = [int(rng.integers(len(X))) if first is None else first]
     while len(chosen) < k:
         weights = weigh(((X[:, None] - X[chosen]) ** 2).sum(axis=2))
         chosen.append(rng.choice(len(X), p=weights / weights.sum()))

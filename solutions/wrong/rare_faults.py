@@ -57,7 +57,7 @@ def label_numbers_as_positions(X: Array, labels: Array) -> Any:
 
 @wrong("mean_silhouette", "side")
 def lone_points_left_out(X: Array, labels: Array) -> Any:
-    counted = np.flatnonzero(np.bincount(labels)[labels] > 1)
+    counted = np.flatnonzero(np.bincount(labels)[labels] > 1).tolist()
     return np.mean([silhouette_point(X, labels, i) for i in counted])
 
 
