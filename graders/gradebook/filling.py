@@ -23,7 +23,7 @@ class Topic(Enum):
     """The lists that the TA is shown, in their order."""
 
     FAULT = "Left as it was: the grader failed (grade again, or add a `total` adjustment)"
-    FLAGGED = "Left as it was: needs a look (add a `review` or `total` adjustment, and grade again)"
+    FLAGGED = "Left as it was: needs a look (settle it in the adjustments, and grade again)"
     UNCLEAR = "Left as it was: unclear whose row it is (say so with --match STUDENT=ROW_ID)"
     EXCUSED = "Left as it was: excused"
     OTHER_TEXT = "Left as it was: the cell is locked, or holds text (clear it to have it filled)"

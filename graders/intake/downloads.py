@@ -147,7 +147,7 @@ class _Search:
         for item in items:
             if item is not placed:
                 why = (
-                    "its name says no student"
+                    "not named for a student"
                     if folder.is_candidate(item)
                     else "not a student's work"
                 )

@@ -326,7 +326,7 @@ def test_gradescope_groups_and_a_borrowed_student_number(lay_out):
     assert ann.flags and eve.flags and not partner.flags
     assert (partner.student.name, partner.student.group) == ("No", ("007",))
     assert ann.student.submitted_at == datetime(2025, 10, 10, 17, 22, 33, 123456, UTC)
-    assert find_students([path]).unplaced == [f"{path}/submission_3: its name says no student"]
+    assert find_students([path]).unplaced == [f"{path}/submission_3: not named for a student"]
 
 
 def test_refusals_name_their_cause(lay_out):
