@@ -4,6 +4,7 @@ The notebook's code runs in the sandbox, as it does when it is graded.
 """
 
 from collections.abc import Generator, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from kgrade.grading import open_upload
 from kgrade.intake.uploads import read_upload, sources_at
 from kgrade.judge.cases import seed_for, without_local_constants
 from kgrade.judge.functions import broken_rule
-from kgrade.judge.rules import EVERY_FUNCTION, Question, Rule, discover
+from kgrade.judge.rules import EVERY_FUNCTION, Question, Rule, Test, discover
 from kgrade.judge.student import Student
 from kgrade.judge.trials import smallest_failure, try_rule
 from kgrade.lesson.source import load_lesson
@@ -23,8 +24,14 @@ from kgrade.sandbox.confinement import Confinement
 from kgrade.sandbox.notebook import Notebook
 from kgrade.settings import Settings, load_settings
 
+
+def _key(test: Test) -> tuple[str, str]:
+    """Pytest imports the files again, under their folder's name."""
+    return test.__module__.rpartition(".")[2], test.__name__
+
+
 RULES = {
-    rule.test: (question, rule)
+    _key(rule.test): (question, rule)
     for question in [*discover().values(), EVERY_FUNCTION]
     for rule in question.rules
 }
@@ -33,6 +40,12 @@ RULES = {
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--notebook", type=Path, help="the notebook, script or zip to test")
     parser.addoption("--config", type=Path, help="otter_config.json, for its seed and limits")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    stack = ExitStack()
+    stack.enter_context(without_local_constants())
+    config.add_cleanup(stack.close)
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
@@ -48,7 +61,7 @@ def session(request: pytest.FixtureRequest) -> Iterator[tuple[Settings, Notebook
     try:
         settings = load_settings(request.config.getoption("--config"))
         upload = read_upload(sources_at(path))
-        with open_upload(upload, settings, Confinement()) as notebook, without_local_constants():
+        with open_upload(upload, settings, Confinement()) as notebook:
             yield settings, notebook, Student(notebook, settings.options.seed)
     except (UserError, OSError) as error:
         pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
@@ -57,7 +70,7 @@ def session(request: pytest.FixtureRequest) -> Iterator[tuple[Settings, Notebook
 @pytest.fixture
 def student(request: pytest.FixtureRequest, session: tuple[Settings, Notebook, Student]) -> Student:
     settings, notebook, student = session
-    question, rule = RULES[request.function]
+    question, rule = RULES[_key(request.function)]
     lesson = load_lesson(settings.options)
     names = {each.id: each.names for each in lesson.questions}
     if question is EVERY_FUNCTION:
@@ -79,7 +92,7 @@ def pytest_pyfunc_call(pyfuncitem: pytest.Function) -> Generator[None, Any, Any]
     except AssertionError:
         student = pyfuncitem.funcargs["student"]
         assert isinstance(student, Student)
-        report = _report(*RULES[pyfuncitem.function], student)
+        report = _report(*RULES[_key(pyfuncitem.function)], student)
         if not report:
             raise
     pytest.fail(report, pytrace=False)

@@ -16,7 +16,7 @@ from kgrade.hidden.data import (
     seeds,
     summing_error,
 )
-from kgrade.judge.matchers import TOLERANCE, close_to, numbers
+from kgrade.judge.matchers import TOLERANCE, check_sign, close_to, numbers
 from kgrade.judge.rules import Question, each, examples
 from kgrade.judge.student import Student, remembered
 from kgrade.solutions import reference
@@ -56,6 +56,19 @@ def the_cost_of(X: np.ndarray, labels: np.ndarray, centers: np.ndarray) -> close
 def test_is_a_number(student: Student, case: Clustering) -> None:
     """The result is one number."""
     numbers(student.kmeans_cost(*case))
+
+
+@cost.main
+@each(
+    [
+        (rows((1, 2), (1, 2)), np.array([0, 0]), rows((1, 2))),
+        (rows((1, 2), (4, 6)), np.array([0, 0]), rows((1, 2))),
+        (rows((0, 3), (4, 3)), np.array([0, 0]), rows((2, 3))),
+    ]
+)
+def test_zero_on_the_centres(student: Student, case: Clustering) -> None:
+    """The cost is 0 if every point sits on its centre, and positive otherwise."""
+    check_sign(student.kmeans_cost(*case), reference.kmeans_cost(*case))
 
 
 @cost.main

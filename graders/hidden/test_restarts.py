@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kgrade.hidden.data import scales, seeds
-from kgrade.judge.matchers import close_to, exactly, numbers
+from kgrade.judge.matchers import check_sign, close_to, exactly, numbers
 from kgrade.judge.rules import Question, each, examples
 from kgrade.judge.student import Student, remembered
 from kgrade.solutions import reference
@@ -48,6 +48,13 @@ def the_rate_of(*arguments: Any) -> close_to:
 def test_rate_is_a_number(student: Student, case: Arguments) -> None:
     """The result is one number."""
     numbers(student.success_rate(*case))
+
+
+@rate.main
+@each([(costs(4, 9), 4.0), (costs(7, 9), 4.0)])
+def test_rate_is_zero_without_a_success(student: Student, case: Arguments) -> None:
+    """The rate is positive if a run reached the best, and 0 if none came near it."""
+    check_sign(student.success_rate(*case), reference.success_rate(*case))
 
 
 @rate.main
@@ -125,6 +132,14 @@ def the_restarts_for(*arguments: float) -> close_to:
 def test_restarts_is_a_number(student: Student, case: Arguments) -> None:
     """The result is one number."""
     numbers(student.restarts_needed(*case))
+
+
+@restarts.main
+@each([(0.5,), (0.2,), (0.08,)])
+def test_restarts_roughly(student: Student, case: Arguments) -> None:
+    """The result is within one of the number of runs that are needed."""
+    needed = reference.restarts_needed(*case)
+    assert student.restarts_needed(*case) == close_to(needed, relative=0, absolute=1)
 
 
 @restarts.main

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from kgrade.hidden import pictures, stand_ins
 from kgrade.hidden.data import column, dimensions, distinct, labelling, reaches, rows, scales, seeds
-from kgrade.judge.matchers import TOLERANCE, close_to, numbers
+from kgrade.judge.failures import Broken, show
+from kgrade.judge.matchers import TOLERANCE, check_sign, close_to, numbers
 from kgrade.judge.rules import Question, each, examples
 from kgrade.judge.student import Student, remembered
 from kgrade.solutions import reference
@@ -75,6 +76,8 @@ def sklearns_score_of(X: np.ndarray, labels: np.ndarray) -> close_to:
     return close_to(silhouette_score(X, labels), relative=0, absolute=slack(X))
 
 
+WELL_PLACED = (rows((0, 0), (0, 3), (8, 0), (8, 3)), np.array([0, 0, 1, 1]))
+MISPLACED = (rows((0, 0), (1, 0), (0, 1), (8, 3), (9, 3)), np.array([0, 1, 1, 0, 0]))
 TWO_CLUSTERS = [
     (rows((0, 0), (0, 3), (4, 0), (4, 6)), np.array([0, 0, 1, 1])),
     *(clustering(2, extra, d, extra + d) for extra, d in ((1, 2), (3, 1), (0, 4), (2, 3))),
@@ -124,6 +127,13 @@ SKIPPED_LABELS = [
 def test_point_is_a_number(student: Student, case: Point) -> None:
     """The result is one number."""
     numbers(student.silhouette_point(*case))
+
+
+@point.main
+@each(with_a_point(case, 0) for case in (WELL_PLACED, MISPLACED))
+def test_point_sign(student: Student, case: Point) -> None:
+    """A point that is plainly in the right cluster scores above 0, and one in the wrong, below."""
+    check_sign(student.silhouette_point(*case), reference.silhouette_point(*case))
 
 
 @point.main
@@ -184,6 +194,18 @@ def test_point_with_skipped_labels(student: Student, case: Point) -> None:
 def test_mean_is_a_number(student: Student, case: Clustering) -> None:
     """The result is one number."""
     numbers(student.mean_silhouette(*case))
+
+
+@mean.main
+@each([(WELL_PLACED[0], np.array([0, 1, 0, 1])), (MISPLACED[0], np.array([0, 1, 0, 1, 0]))])
+def test_mean_prefers_the_better(student: Student, case: Clustering) -> None:
+    """Labels that follow two plain groups score higher than labels that mix them."""
+    X, mixed = case
+    tidy = (X[:, 0] > 4).astype(int)
+    low, high = (numbers(student.mean_silhouette(X, labels)) for labels in (mixed, tidy))
+    if not low < high < np.inf:
+        reason = f"These labels should score higher than the mixed ones, {mixed.tolist()}."
+        raise Broken(reason, f"more than {show(low)}", show(high))
 
 
 @mean.main

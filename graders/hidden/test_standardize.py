@@ -14,6 +14,7 @@ from kgrade.hidden.data import (
     seeds,
     summing_error,
 )
+from kgrade.judge.failures import Broken, show
 from kgrade.judge.matchers import TOLERANCE, close_to, numbers
 from kgrade.judge.rules import Question, each, examples
 from kgrade.judge.student import Student, remembered
@@ -43,6 +44,15 @@ def standardized(X: np.ndarray) -> close_to:
 def test_shape(student: Student, X: np.ndarray) -> None:
     """The result has the shape of X."""
     numbers(student.standardize(X), X.shape)
+
+
+@standardize.main
+@each([column(1, 2, 6), rows((1, 9), (5, 3), (3, 3))])
+def test_centred(student: Student, X: np.ndarray) -> None:
+    """Values above their column's mean become positive, and those below it negative."""
+    got, right = numbers(student.standardize(X), X.shape), reference.standardize(X)
+    if not np.array_equal(np.sign(got.round(5)), np.sign(right)):
+        raise Broken("Some values have the wrong sign.", show(right), show(got))
 
 
 @standardize.main

@@ -84,3 +84,11 @@ class close_to:
 def exactly(expected: Any, what: str = "The result") -> close_to:
     """For whole numbers, which may be held as floats."""
     return close_to(expected, relative=0, what=what)
+
+
+def check_sign(value: Any, expected: float) -> None:
+    """A near miss passes this, so it can earn partial credit. A constant cannot have two signs."""
+    got = float(numbers(value))
+    if not np.isfinite(got) or np.sign(round(got, 5)) != np.sign(expected):
+        wanted = ["a negative number", "0", "a positive number"][int(np.sign(expected)) + 1]
+        raise Broken(f"The result should be {wanted}.", show(expected), show(got))
