@@ -229,8 +229,10 @@ def _show(value: Any) -> str:
     if isinstance(value, tuple):
         return f"({', '.join(map(_show, value))})"
     if isinstance(value, np.ndarray):
-        return f"np.array({value.tolist()})"[:300]
-    return repr(value.item() if isinstance(value, np.generic) else value)[:300]
+        text = f"np.array({value.tolist()})"
+    else:
+        text = repr(value.item() if isinstance(value, np.generic) else value)
+    return re.sub(r"(\.\d{6})\d+", r"\1", text)[:300]
 
 
 def _mismatch(call: str, expected: str, got: str) -> NotYet:

@@ -19,8 +19,15 @@ export function codeInput(area, codeMirrorReady, onEdit, onRun) {
   area.addEventListener("input", () => onEdit(area.value));
   codeMirrorReady.then(() => {
     // Tab indents only once the student is working in the box, so it can also pass through.
-    let working = false;
-    const indent = (command) => () => (working ? editor.execCommand(command) : CodeMirror.Pass);
+    const setWorking = (working) =>
+      editor.setOption("extraKeys", {
+        Tab: working && "indentMore",
+        "Shift-Tab": working && "indentLess",
+        Esc: () => setWorking(false),
+        "Shift-Enter": onRun,
+        "Ctrl-Enter": onRun,
+        "Cmd-Enter": onRun,
+      });
     editor = CodeMirror.fromTextArea(area, {
       mode: "python",
       theme: "lesson",
@@ -29,20 +36,13 @@ export function codeInput(area, codeMirrorReady, onEdit, onRun) {
       lineWrapping: true,
       viewportMargin: Infinity,
       screenReaderLabel: area.getAttribute("aria-label"),
-      extraKeys: {
-        Tab: indent("indentMore"),
-        "Shift-Tab": indent("indentLess"),
-        Esc: () => void (working = false),
-        "Shift-Enter": onRun,
-        "Ctrl-Enter": onRun,
-        "Cmd-Enter": onRun,
-      },
     });
-    editor.on("mousedown", () => (working = true));
-    editor.on("blur", () => (working = false));
+    setWorking(false);
+    editor.on("mousedown", () => setWorking(true));
+    editor.on("blur", () => setWorking(false));
     editor.on("change", (_, { origin }) => {
       if (origin === "setValue") return;
-      working = true;
+      setWorking(true);
       onEdit(editor.getValue());
     });
   });

@@ -29,9 +29,9 @@ self.fetch = async (url, options) => {
     const type = String(url).endsWith(".wasm") ? "application/wasm" : "";
     address = URL.createObjectURL(new Blob(chunks, { type }));
     return await plainFetch(address, options); // the options hold the checksum to verify
-  } catch (error) {
+  } catch {
     downloadFailed();
-    throw error;
+    return new Promise(() => {}); // the page now ends this worker, and a retry starts a new one
   } finally {
     URL.revokeObjectURL(address);
   }
