@@ -15,7 +15,8 @@ Function = Callable[..., Any]
 Band = Literal["side", "main", "everything"]
 F = TypeVar("F", bound=Function)
 # Given a call's arguments and its result (for a random function, its results over many draws).
-Signature = Callable[[list[Any], Any], bool]
+# None means that this call says nothing either way.
+Signature = Callable[[list[Any], Any], bool | None]
 
 
 @dataclass(frozen=True, eq=False)

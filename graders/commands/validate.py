@@ -1,7 +1,8 @@
 """`kgrade validate`."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -39,8 +40,10 @@ def validate(
     Name QUESTIONS to try only those. Seeds count up from the one in the settings.
     """
     from concurrent.futures import ProcessPoolExecutor
-    from functools import partial
     from multiprocessing import get_context
+
+    from rich.console import Console
+    from rich.progress import track
 
     from kgrade.errors import UserError
     from kgrade.judge.cases import inputs_digest
@@ -59,7 +62,12 @@ def validate(
     require_confinement(Confinement())
     chosen, seed_range = questions or functions, range(first_seed, first_seed + seeds)
     with ProcessPoolExecutor(jobs or usable_cores(), get_context("spawn")) as pool:
-        map_ = partial(pool.map, chunksize=8)
+
+        def map_(function: Callable[[Any], Any], jobs: Sequence[Any]) -> list[Any]:
+            done, console = pool.map(function, jobs, chunksize=8), Console(stderr=True)
+            quiet = not console.is_terminal
+            return list(track(done, "Judging", len(jobs), console=console, disable=quiet))
+
         if mutants:
             findings = mutate(chosen, mutants, seed_range, map_)
         else:

@@ -23,7 +23,7 @@ NUMBER_WORDS = [
 ]
 NUMBER = re.compile(rf"(-?\d*\.?\d+(?:e-?\d+)?|\b(?:{'|'.join(NUMBER_WORDS)})\b)\s*(%?)")
 
-YES_OR_NO = {"yes": r"^(yes|y|true|1|1\.0)\b", "no": r"^(no|n|false|0|0\.0|not|none|nope)\b"}
+YES_OR_NO = {"yes": r"\byes\b|^(y|true|1|1\.0)$", "no": r"^no\b|\bor no\b|^(n|false|0|0\.0)$"}
 
 
 def numbers_in(value: Any) -> list[float]:

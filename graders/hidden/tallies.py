@@ -12,6 +12,7 @@ import numpy as np
 from kgrade.judge.chance import Counts, events, outcomes, stacked
 from kgrade.judge.failures import Broken, show
 
+EARLY_DRAWS = 10  # fewer than any sample
 MOST_OUTCOMES = 30  # beyond this, each is too rare to be worth a count of its own
 
 
@@ -76,13 +77,22 @@ def labels_together(X: np.ndarray, k: int, results: Any) -> list[Counts]:
         onto = sum((-1) ** j * math.comb(k, j) * (k - j) ** n for j in range(k + 1))
         used = (labels[:, :, None] == np.arange(k)).any(axis=1).all(axis=1, keepdims=True)
         counts.append(events("The clusters", {"none is empty": onto / k**n}, used))
-    return counts
+    return counts + variety(labels, k**n)
 
 
 def repeats(chosen: np.ndarray) -> Counts:
     twice = (np.diff(np.sort(chosen)) == 0).any(axis=1, keepdims=True)
     law = {"all different": 1.0, "a row twice": 0.0}
     return events("The rows chosen", law, np.hstack([~twice, twice]))
+
+
+def variety(draws: np.ndarray, possible: int) -> list[Counts]:
+    """Among so many equally likely results, a repeat shows that only a few can come up."""
+    if possible < 10**8:
+        return []
+    early = {draw.tobytes() for draw in draws[:EARLY_DRAWS]}
+    again = np.array([[draw.tobytes() in early] for draw in draws[EARLY_DRAWS:]])
+    return [events("The results", {"the same as an early one": len(early) / possible}, again)]
 
 
 def subsets(X: np.ndarray, k: int, results: Any) -> list[Counts]:
@@ -105,7 +115,7 @@ def subsets(X: np.ndarray, k: int, results: Any) -> list[Counts]:
     counts.append(events("Among the rows chosen", law, hit))
     adjacent = (taken[:, 1:] & taken[:, :-1]).any(axis=1, keepdims=True)
     law = {"two neighbouring rows": 1 - math.comb(n - k + 1, k) / total}
-    return [*counts, events("Among the rows chosen", law, adjacent)]
+    return [*counts, events("Among the rows chosen", law, adjacent), *variety(taken, total)]
 
 
 def first_centre(X: np.ndarray, k: int, results: Any) -> list[Counts]:

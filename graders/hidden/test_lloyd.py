@@ -85,7 +85,7 @@ PATIENT = [
     (rows((-4, 0), (0, 7), (-9, -3), (6, 4)), rows((-5, -2), (-6, 0))),  # two points swap
     # Only the last points and centres move, and only in the last column.
     (
-        rows((9, 9), (0, 9), (-9, 0), (-9, -7), (-9, -2), (-9, -3)),
+        rows((9, 9), (0, 9), (-9, 0), (-9, -9), (-9, -1), (-9, -3)),
         rows((9, 9), (0, 9), (-9, 1), (-9, -2)),
     ),
     (column(9, 3, 2, 0, -40), column(3, 0, -40)),  # only the first do

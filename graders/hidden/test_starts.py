@@ -145,6 +145,8 @@ def test_points_use_rng(student: Student, case: Start) -> None:
 # The weights always add up to 1 or more, or `rng.choice` would refuse 1e-8 added to their sum.
 NEAR_AND_FAR = (column(1, 0, 9, 3), 2, 250)
 FRACTIONS = (column(0.75, 0, 1.5, 0.5), 2, 200)  # shows a constant added to the weights
+# One far row weighs as much as all the near ones, which tells the powers of distance apart best.
+BALANCED = (np.vstack([distinct(24, 3, 0, 2), (17, 0, 0)]), 2, 200)
 # Every other way of measuring distance ranks these rows differently.
 DIAGONALS = (rows((0, 0, 0, 0), (1, -1, 1, -1), (0, 0, 0, 2)), 2, 200)
 IN_A_PLANE = (rows((0, 0), (1, 1), (6, 0), (6, 3)), 3, 250)
@@ -167,7 +169,7 @@ def test_first_centre_is_uniform(student: Student, case: Sample) -> None:
 
 
 @plus_plus.main
-@each([NEAR_AND_FAR, FRACTIONS, DIAGONALS, (column(2, 7, 2, 2, 4), 2, 100)])
+@each([NEAR_AND_FAR, BALANCED, FRACTIONS, DIAGONALS, (column(2, 7, 2, 2, 4), 2, 100)])
 def test_second_centre(student: Student, case: Sample) -> None:
     """A row's chance of being second is proportional to its squared distance from the first."""
     X, k, draws = case

@@ -1,7 +1,7 @@
 """Names a mistake when the student's results match it, however their code is written."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -16,14 +16,17 @@ from kgrade.judge.trials import Trial
 from kgrade.results.record import Mistake
 from kgrade.sandbox.inside import wire
 from kgrade.sandbox.inside.messages import Call, Problem, Reply
+from kgrade.solutions import reference
 from kgrade.solutions.catalog import named_mistakes
 from kgrade.solutions.entries import NamedMistake
 
 # Two versions of one mistake part ways on extreme inputs, say over an epsilon in a divisor.
 MOST_DISAGREEMENT = 0.1  # of the inputs on which the student fails
 SAME_VALUE = 1e-3
-# Batches of the student's draws, and the standard errors within which they count as a match.
-SAME_FREQUENCY = {1: 2.7, 4: 5.0}
+# Frequencies this many standard errors apart are different.
+DIFFERENT_FREQUENCY = 5.0
+# For each look: the mistake's batches, the student's, and a gap so small that the search can end.
+LOOKS = ((1, 1, 0.0), (4, 1, 2.7), (4, 4, DIFFERENT_FREQUENCY))
 DIVISION_ERRORS = ("ZeroDivisionError", "StatisticsError", "FloatingPointError")
 
 
@@ -99,16 +102,19 @@ def _agrees(mistake: NamedMistake, case: Case, student: Student) -> bool | None:
         except (TypeError, ValueError, IndexError, AttributeError, OverflowError):
             return False  # a result of another form altogether
     if case.experiment:
-        return _same_frequencies(_counts_of(mistake, case, student.seed), student, case)
+        return _same_frequencies(mistake, student, case)
     if case.call.draws:  # these few are only for checking the form
         return None
-    ours = _reply_of(mistake, case.call)
+    ours = _reply_of(mistake.function, case.call)
     if _is_undefined(ours):
         # Where a main mistake divides by zero, each student's guard does something else.
         return _is_undefined(theirs) if mistake.breaks == "side" else None
     if ours.problem or theirs.problem:
         return bool(ours.problem and theirs.problem)
-    return _same_value(ours.value, theirs.value)
+    if not _same_value(ours.value, theirs.value):
+        return False
+    right = _reply_of(getattr(reference, case.call.name), case.call)
+    return None if _same_value(right.value, ours.value) else True
 
 
 def _is_undefined(reply: Reply) -> bool:
@@ -131,17 +137,14 @@ def _same_value(ours: Any, theirs: Any) -> bool:
     return bool((abs(ours - theirs) <= slack).all())
 
 
-def _same_frequencies(ours: list[Counts] | None, student: Student, case: Case) -> bool:
-    for batches, limit in SAME_FREQUENCY.items():
-        theirs = _counts(student, case, batches)
-        if not (ours and theirs):
-            return False
-        gap = max(map(_standard_errors_apart, ours, theirs))
-        if gap <= limit:
-            return True
-        if gap > max(SAME_FREQUENCY.values()):
+def _same_frequencies(mistake: NamedMistake, student: Student, case: Case) -> bool:
+    for our_batches, their_batches, close_enough in LOOKS:
+        ours = _counts_of(mistake, case, student.seed, our_batches)
+        theirs = _counts(student, case, their_batches)
+        gap = max(map(_standard_errors_apart, ours, theirs)) if ours and theirs else np.inf
+        if not close_enough < gap < DIFFERENT_FREQUENCY:
             break
-    return False
+    return gap < DIFFERENT_FREQUENCY
 
 
 def _standard_errors_apart(a: Counts, b: Counts) -> float:
@@ -158,20 +161,20 @@ def _counts(student: Student, case: Case, batches: int) -> list[Counts] | None:
         return None
 
 
-@lru_cache(maxsize=512)
-def _counts_of(mistake: NamedMistake, case: Case, seed: int) -> list[Counts] | None:
-    return _counts(Student(_InProcess(mistake), seed), case, max(SAME_FREQUENCY))
+@lru_cache(maxsize=1024)
+def _counts_of(mistake: NamedMistake, case: Case, seed: int, batches: int) -> list[Counts] | None:
+    return _counts(Student(_InProcess(mistake), seed), case, batches)
 
 
 @lru_cache(maxsize=8192)
-def _reply_of(mistake: NamedMistake, call: Call) -> Reply:
-    """Mistakes are the staff's code, so they can run here, outside the sandbox."""
+def _reply_of(function: Callable[..., Any], call: Call) -> Reply:
+    """This is the staff's code, so it can run here, outside the sandbox."""
     arguments = [
         np.random.default_rng(each.seed) if isinstance(each, wire.Rng) else each
         for each in wire.unpack(call.arguments)
     ]
     try:
-        values = [wire.plain(mistake.function(*arguments)) for _ in range(call.draws or 1)]
+        values = [wire.plain(function(*arguments)) for _ in range(call.draws or 1)]
     except Exception as error:
         return Reply(problem=Problem("error", type(error).__name__))
     return Reply(wire.stacked(values) if call.draws else values[0])
@@ -182,4 +185,4 @@ class _InProcess:
         self._mistake = mistake
 
     def call(self, calls: Sequence[Call]) -> list[Reply]:
-        return [_reply_of(self._mistake, call) for call in calls]
+        return [_reply_of(self._mistake.function, call) for call in calls]

@@ -39,7 +39,7 @@ def known_answers(question: str) -> Iterator[Answer]:
         yield Answer(question, name, source, "nothing")
     for mistake in catalog.named_mistakes(question):
         source = catalog.as_cell(mistake.function, question)
-        name = f"{mistake.name} ({mistake.function.__name__})"
+        name = " as ".join(dict.fromkeys([mistake.name, mistake.function.__name__]))
         yield Answer(question, name, source, mistake.breaks, mistake.name)
     for function, breaks in catalog.unnamed_wrong_answers(question):
         yield Answer(question, function.__name__, catalog.as_cell(function, question), breaks)

@@ -87,9 +87,10 @@ def prove(questions: Sequence[str], seeds: range, right_only: bool, map_: Map) -
         for rule in [] if right_only else discover()[question].rules:
             failure = "" if rule.text in rejecting[question] else "rejects no known answer."
             findings.count(question, "tests that reject", rule.test.__name__, failure)
-    for rule in [] if right_only else EVERY_FUNCTION.rules:
-        if not any(rule.text in texts for texts in rejecting.values()):
-            findings.failures.append(f"{rule.test.__name__} rejects no known answer.")
+    if not right_only and discover().keys() <= {*questions, READINGS}:
+        for rule in EVERY_FUNCTION.rules:
+            if not any(rule.text in texts for texts in rejecting.values()):
+                findings.failures.append(f"{rule.test.__name__} rejects no known answer.")
     return findings
 
 

@@ -86,12 +86,11 @@ def centres_never_move(X: Array, centers: Array, max_iter: int = 300) -> Any:
     return nearest(X, centers), centers, 1
 
 
-def is_miscounted(arguments: list[Any], result: Any) -> bool:
+def is_miscounted(arguments: list[Any], result: Any) -> bool | None:
     _, centers, n_iter = right_lloyd(*arguments)
-    capped = (
-        right_lloyd(arguments[0], arguments[1], n_iter + 1)[2] > n_iter or [n_iter] == arguments[2:]
-    )
-    return same_centres(result[1], centers) and (capped or abs(result[2] - n_iter) == 1)
+    if not same_centres(result[1], centers):
+        return False
+    return None if result[2] == n_iter else bool(abs(result[2] - n_iter) == 1)
 
 
 @mistake("lloyd", signature=is_miscounted)
