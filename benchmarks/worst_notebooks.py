@@ -1,0 +1,36 @@
+"""Writes a right notebook and the worst ones: `python -m benchmarks.worst_notebooks FOLDER`."""
+
+import sys
+from itertools import cycle
+from pathlib import Path
+
+from benchmarks.made_up_class import FUNCTIONS
+from tests.notebooks import as_bytes, code_cell, filled, filled_json
+
+HANG = "while True: pass"
+EAT = "kept = []\n    while True: kept.append(np.ones(10**6))"
+EAT_BESIDE_LIBRARIES = f"import pandas, scipy.stats, sklearn\n    {EAT}"
+
+
+def every_function(*bodies):
+    pairs = zip(FUNCTIONS, cycle(bodies))
+    return filled({name: f"def {name}(*arguments):\n    {body}" for name, body in pairs})
+
+
+def with_stored_plots(megabytes):
+    plot = dict(output_type="display_data", metadata={}, data={"image/png": "iVBO" * 250_000})
+    notebook = filled_json()
+    notebook["cells"].append(code_cell("") | {"outputs": [plot] * megabytes})
+    return as_bytes(notebook)
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, notebook in {
+        "all_right": filled(),
+        "all_right_in_95_mb": with_stored_plots(95),
+        "every_function_eats_memory": every_function(EAT_BESIDE_LIBRARIES),
+        "every_function_hangs": every_function(HANG),
+    }.items():
+        (folder / f"{name}.ipynb").write_bytes(notebook)
