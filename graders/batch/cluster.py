@@ -32,8 +32,7 @@ def _stop_idle_on_dask_worker() -> None:
 
 
 def run_on_cluster(jobs: Jobs, address: str, code: str, patience: float) -> Replies:
-    for name in ("distributed", "distributed.client"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)  # a failure gets one line, below
+    logging.disable(logging.ERROR)  # Dask logs pages of tracebacks for what gets one line below
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

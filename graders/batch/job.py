@@ -1,5 +1,6 @@
 """One upload to grade, and the reply, as bytes that can go to another process or machine."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import msgspec
@@ -13,6 +14,7 @@ from kgrade.results.record import Result
 from kgrade.results.ungraded import fault
 from kgrade.settings import Settings
 
+NOT_STORABLE = "Its result could not be stored"
 OTHER_CODE = (
     "its kgrade, or a library that decides marks, is not the same as this command's. "
     "Install the same wheel everywhere, and do not edit it during a run."
@@ -43,7 +45,7 @@ def result_of(reply: bytes, lesson: Lesson) -> Result:
     try:
         decoded = msgspec.json.decode(reply, type=Reply)
     except msgspec.DecodeError as error:
-        return fault(f"The result could not be stored: {error}", lesson)
+        return fault(f"{NOT_STORABLE}: {error}", lesson)
     if decoded.refusal:
         raise UserError(decoded.refusal)
     return decoded.result or fault(decoded.fault, lesson)
@@ -54,16 +56,25 @@ _loaded_code = cache(code_digest)
 
 def run_job(packed: bytes) -> bytes:
     """Grade in this process, which stays warm for the next job."""
-    from kgrade.grading import grade_upload
+    job = msgspec.msgpack.decode(packed, type=Job)
+    if _loaded_code() != job.code:
+        return msgspec.json.encode(Reply(refusal=f"A worker was refused: {OTHER_CODE}"))
+
     from kgrade.sandbox.confinement import Confinement
     from kgrade.sandbox.probe import require_confinement
 
-    job = msgspec.msgpack.decode(packed, type=Job)
     confinement = Confinement(job.confined, job.private)
+    with ThreadPoolExecutor(1) as thread:  # the first probe waits on the sandbox as the judge loads
+        probe = thread.submit(
+            require_confinement, confinement, job.settings.options.limits.memory_mb
+        )
+        from kgrade.grading import grade_upload
     try:
-        if _loaded_code() != job.code:
-            raise UserError(f"A worker was refused: {OTHER_CODE}")
-        require_confinement(confinement, job.settings.options.limits.memory_mb)
+        probe.result()
     except (UserError, GraderFault) as error:
         return msgspec.json.encode(Reply(refusal=str(error)))
-    return msgspec.json.encode(Reply(grade_upload(job.upload, job.settings, confinement)))
+    result = grade_upload(job.upload, job.settings, confinement)
+    try:
+        return msgspec.json.encode(Reply(result))
+    except (TypeError, ValueError) as error:
+        return fault_reply(f"{NOT_STORABLE}: {error}")

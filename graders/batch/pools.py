@@ -31,7 +31,6 @@ def run_in_workers(jobs: Jobs, count: int, patience: float) -> Replies:
     finally:
         workers.close()
         threads.shutdown(cancel_futures=True)
-        workers.stop_idle()
 
 
 def as_finished(

@@ -1,5 +1,6 @@
 """One run of `kgrade grade`: find who changed, grade them, then publish the whole class."""
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -53,6 +54,9 @@ def grade_class(request: Request) -> Summary:
     out, settings = request.out, request.settings
     if request.cluster and not find_spec("distributed"):
         raise UserError("--cluster needs Dask: install kgrade with its extra, `kgrade[cluster]`.")
+    for path in (*request.paths, *request.staff_paths):
+        if re.search("[\ud800-\udfff]", str(path.resolve())):  # Python's stand-ins for such bytes
+            raise UserError(f"The path {path.resolve()} is not valid UTF-8. Rename it.")
     lesson = load_lesson(settings.options)
     folder.require_own(out, request.paths)
     download = find_students(request.paths, skip=request.staff_paths)

@@ -51,7 +51,7 @@ class Summary:
             old = earlier.get(who, new)
             if (old.total, old.points) != (new.total, new.points):
                 why = [name for name, now in new.points.items() if old.points.get(name) != now]
-                why = [_few(why, 3)] if why else []
+                why = [_few(why, 3)] if why and old.total is not None else []
                 why += ["from another upload"] if who in self.new_uploads else []
                 move = f"  {who}: {_total(old)} -> {_total(new)}"
                 moves.append(f"{move} ({'; '.join(why)})" if why else move)

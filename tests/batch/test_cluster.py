@@ -1,6 +1,7 @@
 """A real Dask scheduler and real workers, all on the loopback interface."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import sys
 import psutil
 import pytest
 from grading_runs import files_in, has_ended, install_copy, wait_until
+from notebooks import filled
 
 pytest.importorskip("distributed", reason="needs the `cluster` extra")
 
@@ -63,7 +65,8 @@ def test_two_workers_one_killed_midway_give_the_same_files_as_one_machine(course
     printed = "".join(run.communicate(timeout=120))
     assert run.returncode == 0, printed
     assert len({parent for _, _, parent, _ in course.gradings()}) == 2
-    assert orphans and all(map(has_ended, orphans))
+    assert orphans
+    wait_until(lambda: all(map(has_ended, orphans)))
     assert not any("kgrade.batch.workers" in p.cmdline() for p in survivor.children(recursive=True))
     course.grade(out="local")
     assert files_in(course.out) == files_in(course.root / "local")
@@ -88,9 +91,21 @@ def test_a_wrong_address_is_a_plain_error(monkeypatch):
     from kgrade.errors import UserError
 
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("logging.disable", lambda level: None)
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         port = not_listening.getsockname()[1]
         for address in (f"tcp://127.0.0.1:{port}", f"nonsense://127.0.0.1:{port}"):
             with pytest.raises(UserError, match="No Dask scheduler answers"):
                 next(cluster.run_on_cluster(iter([]), address, "", 1))
+
+
+def test_the_real_judge_and_sandbox_run_on_the_threads_of_a_daemon_worker(course, cluster):
+    course.env = dict(os.environ)
+    peek = f"def kmeans_cost(X, labels, centers):\n    open({str(course.log)!r}, 'w').write('out')"
+    (course.root / "ada.ipynb").write_bytes(filled())
+    (course.root / "bo.ipynb").write_bytes(filled({"kmeans_cost": peek}))
+    cluster.add_worker()
+    course.grade("ada.ipynb", "bo.ipynb", "--cluster", cluster.address)
+    assert course.totals() == {"ada": "100", "bo": "88"}
+    assert course.log.read_text() == ""

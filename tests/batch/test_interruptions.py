@@ -90,6 +90,12 @@ def test_a_dying_worker_costs_one_retry_and_then_only_its_student(course):
     assert course.graded() == ["ada", "bo", "bo", "cy", "cy", "dee", "eli"]
 
 
+def test_a_result_that_cannot_be_stored_costs_only_its_student(course):
+    course.hand_in(ada="surrogate", bo="nan", cy="")
+    assert course.grade("class", "--jobs", "1", code=1).count("could not be stored") == 2
+    assert course.totals() == {"ada": "", "bo": "", "cy": "100"}
+
+
 @pytest.mark.parametrize("room", [2_000, 14_000])
 def test_a_disk_that_refuses_a_write_is_reported_and_the_next_run_finishes(course, room):
     course.hand_in(ada="", bo="lloyd")

@@ -193,6 +193,7 @@ def test_a_mistaken_request_gets_one_line_and_changes_nothing(graded):
         (["class", "--only", "zed"], "out", 1, "no student with this id"),
         (["class", "--adjustments", "bad.csv"], "out", 1, "unknown student 'nobody'"),
         (["class"], "class", 1, "also an input"),
+        (["class"], "caf\udce9", 1, "not valid UTF-8"),
         (["class"], "mine", 1, "would be lost"),
     ]:
         printed = graded.grade(*arguments, out=out, code=code)

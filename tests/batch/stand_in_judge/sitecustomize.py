@@ -15,6 +15,7 @@ def grade_upload(upload, settings, confinement):
     from made_up_results import hostile, made_up, varied
 
     from kgrade.lesson.source import load_lesson
+    from kgrade.results.record import QuestionResult
     from kgrade.results.ungraded import fault
 
     lesson = load_lesson(settings.options)
@@ -31,6 +32,10 @@ def grade_upload(upload, settings, confinement):
         time.sleep(600)
     if "slow" in words:
         time.sleep(0.1)
+    if "surrogate" in words:
+        return made_up(notes=["\ud800"])
+    if "nan" in words:
+        return made_up(questions=[QuestionResult("lloyd", "", float("nan"), 9, "wrong")])
     if "hostile" in words:
         return hostile()
     return varied(words[0], lesson) if "varied" in words else made_up(words, lesson)
