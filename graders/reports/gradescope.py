@@ -9,6 +9,7 @@ from kgrade.reports.wording import (
     describe_change,
     describe_problem,
     number,
+    remark,
     shortened,
     visible,
 )
@@ -45,7 +46,7 @@ def gradescope_results(result: Result, marks: Marks, settings: Settings) -> Json
 
 
 def _output(paragraphs: list[str]) -> str:
-    kept = (shortened(visible(text), MAX_PARAGRAPH) for text in paragraphs if text)
+    kept = (visible(shortened(text, MAX_PARAGRAPH)) for text in paragraphs if text)
     return shortened("\n\n".join(kept), MAX_OUTPUT)
 
 
@@ -59,8 +60,6 @@ def _status(passed: bool) -> str:
 
 
 def _about_upload(result: Result) -> list[str]:
-    if result.status == "unreadable":
-        return ["Nothing in this upload could be graded.", *result.notes]
     return [result.file and f"The graded file is {result.file}.", *result.notes]
 
 
@@ -78,7 +77,11 @@ def _early_tests(result: Result) -> list[Json]:
             f"{len(passed)} of {len(checks)} pass. These are the checks in your notebook. They "
             "carry no points: hidden tests decide the marks.",
             f"Passed: {', '.join(passed)}" if passed else "",
-            *(f"{name}\n{indent(c.text, '  ')}" for name, c in checks.items() if not c.passed),
+            *(
+                check.text if check.text.startswith(name) else f"{name}: {check.text}"
+                for name, check in checks.items()
+                if not check.passed
+            ),
         ]
         status = _status(len(passed) == len(checks))
         tests.append(_test("Public checks", paragraphs, "visible", status=status))
@@ -86,15 +89,13 @@ def _early_tests(result: Result) -> list[Json]:
 
 
 def _question_test(question: QuestionResult, marks: Marks, visibility: str) -> Json:
-    note = question.note
-    if question.place and str(question.place) not in note:
-        note = f"{note} ({question.place})".strip()
+    tried = any(rule.outcome != "not_run" for rule in question.rules)
     paragraphs = [
         f"{question.title}: {VERDICTS[question.verdict]}.",
         *(f"Set by the staff. {c}" for c in _changes(marks, only=question.id)),
-        note,
+        remark(question),
         *(f"Likely mistake: {mistake.title}\n{mistake.advice}" for mistake in question.mistakes),
-        "\n".join(map(_rule_line, question.rules)),
+        "\n".join(map(_rule_line, question.rules)) if tried else "",
         *(_broken_rule(rule) for rule in question.rules if rule.outcome == "broken"),
     ]
     score = marks.points[question.id]

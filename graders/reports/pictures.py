@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kgrade.results.record import Frequencies, Scatter
+from kgrade.results.record import Frequencies, Scatter, Segment
 
 WIDTH, MOST_HEIGHT, MARGIN = 340, 260, 22
 
@@ -20,7 +20,7 @@ class ScatterLayout(NamedTuple):
     height: float
     dots: list[Dot]
     crosses: list[Point]
-    segments: list[tuple[Point, Point, int]]
+    segments: list[tuple[Point, Point, Point, int]]  # start, control point, end and style
     groups: list[int]  # in the order of their styles, as `labels` is
     labels: list[str]
     kind: str = "scatter"
@@ -52,12 +52,19 @@ def _scatter(picture: Scatter) -> ScatterLayout:
     xs, ys = zip(*([*picture.points, *picture.crosses, *ends] or [(0, 0)]), strict=True)
     across, up = max(xs) - min(xs), max(ys) - min(ys)
     units = max(across / (WIDTH - 2 * MARGIN), up / (MOST_HEIGHT - 2 * MARGIN)) or 1  # per pixel
-    left, top = (WIDTH - across / units) / 2, max(ys)
-    lowest_x = min(xs)
+    # On a line, segments would hide each other, so they become arcs above and below it.
+    bulge = 0.0 if up or not ends else 0.25
+    height = up / units + 2 * MARGIN + bulge * across / units
+    middle = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
 
     def placed(point: Point) -> Point:
-        x, y = left + (point[0] - lowest_x) / units, MARGIN + (top - point[1]) / units
-        return round(x, 1), round(y, 1)
+        x, y = (point[0] - middle[0]) / units, (point[1] - middle[1]) / units
+        return round(WIDTH / 2 + x, 1), round(height / 2 - y, 1)
+
+    def curve(segment: Segment) -> tuple[Point, Point, Point, int]:
+        (x1, y1), (x2, y2), style = segment.start, segment.end, labels.index(segment.label)
+        bend = (x1 + x2) / 2, (y1 + y2) / 2 + bulge * abs(x2 - x1) * (-1) ** style
+        return placed(segment.start), placed(bend), placed(segment.end), style
 
     groups = sorted(set(picture.groups))
     labels = list(dict.fromkeys(segment.label for segment in picture.segments))
@@ -67,12 +74,10 @@ def _scatter(picture: Scatter) -> ScatterLayout:
         for index, (spot, group) in enumerate(zip(spots, picture.groups, strict=False))
     ]
     return ScatterLayout(
-        height=round(up / units + 2 * MARGIN, 1),
+        height=round(height, 1),
         dots=dots,
         crosses=[placed(cross) for cross in picture.crosses],
-        segments=[
-            (placed(s.start), placed(s.end), labels.index(s.label)) for s in picture.segments
-        ],
+        segments=[curve(segment) for segment in picture.segments],
         groups=groups,
         labels=labels,
     )

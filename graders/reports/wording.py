@@ -2,13 +2,13 @@
 
 import re
 
-from kgrade.results.record import Status, Verdict
+from kgrade.results.record import QuestionResult, Status, Verdict
 from kgrade.results.roster import Change
 from kgrade.sandbox.inside.messages import Problem
 
 VERDICTS: dict[Verdict, str] = {
     "right": "Right",
-    "side_rule": "Right on the main rule, but a side rule is broken",
+    "side_rule": "Nearly right: a side rule is broken",
     "wrong": "Not right yet",
     "blank": "A blank is not filled in",
     "missing": "Not found",
@@ -59,9 +59,21 @@ def describe_problem(problem: Problem) -> str:
     return f"{problem.place}: {problem.message}" if problem.place else problem.message
 
 
+def remark(question: QuestionResult) -> str:
+    """The question's note and its place, unless the verdict or a broken rule already says them."""
+    broken = [rule for rule in question.rules if rule.outcome == "broken"]
+    said = [f"{VERDICTS[question.verdict]}.", *(rule.reason for rule in broken)]
+    note, place = "" if question.note in said else question.note, question.place
+    if place and str(place) not in note and place not in (rule.place for rule in broken):
+        return f"{note} See {place}.".strip()
+    return note
+
+
 def describe_change(change: Change) -> str:
     subject = {"late": "Late", "total": "Total"}.get(change.question, change.question)
     subject = re.sub(r"^explanation_", "Explanation ", subject)
+    if change.question == "late" and change.before == change.after:
+        return "Late: no penalty"
     if change.before is None or change.before == change.after:
         return f"{subject}: {number(change.after)}"
     return f"{subject}: from {number(change.before)} to {number(change.after)}"

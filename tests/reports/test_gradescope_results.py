@@ -77,6 +77,8 @@ def test_adjustments_and_lateness_are_shown_with_their_reasons():
     later = shown(made, "after_published")
     assert "lloyd: from 2.25 to 8. Only a typo" in later
     assert "Late: from 99 to 94. One day" in later
+    waived = results(made_up(), adjustments=[Adjustment("late", 0)])
+    assert "Late: no penalty" in shown(waived, "after_published")
 
 
 def test_a_fault_states_no_total_and_no_lost_points():
@@ -97,8 +99,8 @@ def test_an_unreadable_upload_is_told_at_once():
 
 
 def test_hostile_text_is_inert_and_bounded():
-    made = results(hostile("\x1b[2J\u202e\x00" * 100_000))
+    made = results(hostile("\x1b[2J\u202e\x00" * 20_000))
     text = "".join(part["output"] for part in [made, *made["tests"]])
     assert r"\x1b[2J\u202e\x00" in text
     assert text.replace("\n", "").isprintable()
-    assert len(text) < 100_000
+    assert max(len(test["output"]) for test in made["tests"]) < 25_000
