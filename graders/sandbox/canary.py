@@ -10,6 +10,7 @@ from typing import Any
 
 
 def attempt(action: str, target: Any) -> bool:
+    target = os.fsdecode(target) if isinstance(target, bytes) else target
     try:
         return ACTIONS[action](target) is not False
     except (OSError, ImportError):
@@ -48,10 +49,9 @@ def chmod(path: str) -> None:
     os.chmod(path, 0o666)
 
 
-def connect(address: Any) -> None:
-    family = socket.AF_UNIX if isinstance(address, str) else socket.AF_INET
-    with socket.socket(family) as connection:
-        connection.connect(address if isinstance(address, str) else tuple(address))
+def connect(address: list[Any]) -> None:
+    with socket.socket() as connection:
+        connection.connect(tuple(address))
 
 
 def send_datagram(address: list[Any]) -> None:

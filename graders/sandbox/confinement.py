@@ -10,6 +10,10 @@ class Confinement(Struct, frozen=True):
     enabled: bool = True
     private: tuple[str, ...] = ()  # the uploads and the results, besides our own source
 
+    @property
+    def private_paths(self) -> list[Path]:
+        return [Path(path).absolute() for path in self.private]
+
 
 def our_folders() -> list[Path]:
     """Where the tests and the answers are. In a checkout these are three separate folders."""

@@ -56,7 +56,7 @@ class Launcher:
         setup = Setup(
             scratch=self.scratch,
             confined=confinement.enabled,
-            private=[*map(str, our_folders()), *map(os.path.abspath, confinement.private)],
+            private=[os.fsencode(path) for path in (*our_folders(), *confinement.private_paths)],
             memory_mb=memory_mb,
             barred=BARRED,
             provided={name: assignment_text(name).encode() for name in MODULES},

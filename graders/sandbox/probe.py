@@ -77,7 +77,9 @@ def probe(confinement: Confinement, memory_mb: int = Limits().memory_mb) -> Find
 def _try(canary: Notebook, attempts: list[Attempt]) -> dict[str, bool]:
     outcomes: dict[str, bool] = {}
     for what, action, target in attempts:
-        (reply,) = canary.call([Call("attempt", wire.pack([action, target]))])
+        sent = os.fsencode(target) if isinstance(target, str) else target  # it need not be UTF-8
+        canary.begin(["attempt"])
+        (reply,) = canary.call([Call("attempt", wire.pack([action, sent]))])
         if reply.problem:
             raise GraderFault(f"the sandbox's probe could not run: {reply.problem.message}")
         outcomes[what] = outcomes.get(what, False) or reply.value
@@ -89,7 +91,7 @@ def _on_private_files(confinement: Confinement, narrow: bool) -> Iterator[Attemp
     for folder in (*our_folders(), *installed):
         yield "read the tests and answers", "read", str(folder / "__init__.py")
         yield "change the tests and answers", "write", str(folder / "__init__.py")
-    for private in map(Path, map(os.path.abspath, confinement.private)):
+    for private in confinement.private_paths:
         what = "reach the uploads, the settings or the results"
         if private.is_file():
             yield what, "read", str(private)

@@ -146,6 +146,12 @@ def test_the_probe_sees_every_escape_when_nothing_is_confined():
     assert "--unconfined" in findings.failure()
 
 
+def test_the_probe_copes_with_a_file_name_that_is_not_utf_8(tmp_path):
+    upload = tmp_path / os.fsdecode(b"caf\xe9.ipynb")
+    upload.touch()
+    assert probe(Confinement(private=(str(tmp_path), str(upload)))).failure() == ""
+
+
 def test_without_confinement_grading_stops_and_names_the_way_out():
     folder = Path(tempfile.mkdtemp())
     try:

@@ -97,7 +97,7 @@ class Setup(Struct, frozen=True):
 
     scratch: str
     confined: bool
-    private: list[str]
+    private: list[bytes]  # as bytes, because a path need not be UTF-8
     memory_mb: int
     barred: tuple[str, ...]
     provided: dict[str, bytes]  # the modules that every student has, by file name

@@ -18,11 +18,11 @@ def library_roots() -> list[Path]:
     return sorted({Path(path).resolve() for path in paths if os.path.exists(path)})
 
 
-def hidden_paths(private: list[str]) -> list[Path]:
+def hidden_paths(private: list[bytes]) -> list[Path]:
     """`private`, and any other copy of kgrade installed among the libraries."""
     patterns = ("kgrade", "python3*/*-packages/kgrade")
     copies = [copy for root in library_roots() for each in patterns for copy in root.glob(each)]
-    return [path.resolve() for path in (*map(Path, private), *copies)]
+    return [path.resolve() for path in (*(Path(os.fsdecode(p)) for p in private), *copies)]
 
 
 def grants_around(path: Path, hidden: list[Path]) -> Iterator[tuple[Path, bool]]:
