@@ -71,8 +71,9 @@ def _chances(rng: Generator) -> list[Any]:
 
 
 def _start(rng: Generator) -> list[Any]:
-    n = _up_to(rng, 1, 8)
-    return [_cloud(rng, n) * 10, _up_to(rng, 1, n) if rng.random() < 0.3 else min(n, 3)]
+    n = int(rng.integers(3, 8))
+    X = rng.normal(size=(n, rng.integers(1, 5))) * rng.choice([1, 30])
+    return [X, int(rng.choice([1, 2, 2, 3, 3, n]))]
 
 
 def _run(rng: Generator) -> list[Any]:

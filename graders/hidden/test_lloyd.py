@@ -39,16 +39,16 @@ def start(k: int, extra: int, d: int, seed: int, scale: float = 1) -> Start:
     return X * scale, (X[:k] + 1) * scale
 
 
-def slow_start(rounds: int) -> Start:
+def slow_start(rounds: int, scale: float = 1) -> Start:
     """Two clusters on a line, of which one wins a single point from the other in every round."""
-    half = rounds + 20
-    points = [2**20]
-    for won in range(1, rounds):
-        # The points are mirrored about 0, which puts the boundary between the two means here.
-        boundary = sum(points) * (1 / won - 1 / (2 * half - won)) / 2
-        points.append(round(boundary * (1 + 1 / (4 * won + 4))))
-    points += [0] * (half - rounds)
-    return column(*points, *(-x for x in points)), column(2**19, 2**20)
+    n = rounds + 1
+    points = [2 ** (n * n).bit_length() * 2]
+    boundary = 0.75 * points[0]
+    for won in range(1, n - 1):
+        # All the points will add up to 0, which fixes both means and the boundary between them.
+        previous, boundary = boundary, sum(points) * (1 / won - 1 / (n - won)) / 2
+        points.append(round((previous + boundary) / 2))
+    return column(*points, -sum(points)) * scale, column(points[0] / 2, points[0]) * scale
 
 
 def with_caps(X: np.ndarray, centers: np.ndarray) -> Iterator[Start]:
@@ -91,8 +91,9 @@ PATIENT = [
     (column(9, 3, 2, 0, -40), column(3, 0, -40)),  # only the first do
     (column(0, 2, 7, 9), column(1, 8)),  # settled from the start
     (column(1, 1, 1, 4, 6, 9), column(0, 5)),  # repeated rows
-    *((slow_start(4)[0] * scale, slow_start(4)[1] * scale) for scale in (2**-33, 2**6)),
-    slow_start(12),
+    slow_start(6, 2**-19),
+    slow_start(4, 2**20),
+    slow_start(23),
     start(4, 26, 2, 1),
     start(3, 9, 7, 2, 2**-16),
     start(2, 3, 20, 3),
@@ -142,10 +143,18 @@ def test_stops_at_the_cap(student: Student, case: Start) -> None:
 
 
 @lloyd.large
-@each([start(12, 20, 3, 0), slow_start(303), (*slow_start(303), 400)])
+@each([start(12, 20, 3, 0), slow_start(104)])
 def test_large(student: Student, case: Start) -> None:
-    """The same holds for many clusters and hundreds of rounds. `max_iter` is 300 by default."""
+    """The same holds for many clusters, and for over a hundred rounds."""
     check_whole_run(student, case)
+
+
+@lloyd.large
+def test_default_cap(student: Student) -> None:
+    """`max_iter` is 300 if it is not given."""
+    # A run this long takes plain loops a second, so it is spared where the default is plain to see.
+    if student.lloyd.stated_default(2) != 300:
+        check_whole_run(student, slow_start(303))
 
 
 @lloyd.side

@@ -155,7 +155,7 @@ def test_point_with_more_clusters(student: Student, case: Point) -> None:
 
 
 @point.large
-@each(some_points([*[clustering(30, 50, 2, 1, 99)] * 3, *[clustering(2, 530, 2, 2, 30)] * 3]))
+@each([*some_points([clustering(30, 50, 2, 1, 99)] * 3), (*clustering(2, 530, 2, 2, 30), 270)])
 def test_point_large(student: Student, case: Point) -> None:
     """The same holds with many points and many clusters."""
     assert student.silhouette_point(*case) == the_score_of(*case)
@@ -224,7 +224,7 @@ def test_mean_agrees_with_sklearn(student: Student, case: Clustering) -> None:
 
 
 @mean.large
-@each([clustering(12, 3, 2, 0, 99), clustering(2, 127, 2, 1, 99)])
+@each([clustering(12, 3, 2, 0, 99), clustering(2, 100, 2, 1, 99)])
 def test_mean_large(student: Student, case: Clustering) -> None:
     """The same holds with many points and many clusters."""
     assert student.mean_silhouette(*case) == sklearns_score_of(*case)

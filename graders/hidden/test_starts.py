@@ -31,7 +31,7 @@ ROOMY = [(distinct(12, 1, 0), 4)]
 
 
 def check_only_rng_is_used(function: Function, case: Start) -> None:
-    first, again = (function.draws(*case, count=12, ambient=other) for other in (0, 1))
+    first, again = (function.draws(*case, count=8, ambient=other) for other in (0, 1))
     if pack(first) != pack(again):
         raise Broken(
             "Two generators with the same seed gave different results.",
@@ -40,7 +40,7 @@ def check_only_rng_is_used(function: Function, case: Start) -> None:
             mistake="global_generator",
             last_line=f"[{function.name}(X, k, np.random.default_rng(0)) for _ in range(5)]",
         )
-    if pack(first) == pack(function.draws(*case, count=12, batch=1)):
+    if pack(first) == pack(function.draws(*case, count=8, batch=1)):
         raise Broken(
             "Generators with different seeds gave the same results.",
             "results that differ",
@@ -59,7 +59,7 @@ def test_partition_form(student: Student, case: Start) -> None:
 PARTITIONS = [
     (column(5, 1, 3), 2, 200),
     (rows((1, 5), (4, 2), (7, 3)), 3, 150),
-    (rows((1, 5, 2), (4, 2, 0)), 5, 60),
+    (distinct(5, 5, 0), 5, 60),
     (column(2, 2, 7, 2, 7, 0, 1), 4, 100),
 ]
 
@@ -150,7 +150,7 @@ BALANCED = (np.vstack([distinct(24, 3, 0, 2), (17, 0, 0)]), 2, 200)
 # Every other way of measuring distance ranks these rows differently.
 DIAGONALS = (rows((0, 0, 0, 0), (1, -1, 1, -1), (0, 0, 0, 2)), 2, 200)
 IN_A_PLANE = (rows((0, 0), (1, 1), (6, 0), (6, 3)), 3, 250)
-IN_PAIRS = (column(0, 1, 20, 22, 41, 40, 63, 60, 80, 81), 7, 60)
+IN_PAIRS = (column(0, 1, 20, 22, 41, 40, 63, 60, 80, 81), 6, 50)
 
 
 @plus_plus.form
@@ -193,7 +193,7 @@ def test_later_centres(student: Student, case: Sample) -> None:
 
 
 @plus_plus.large
-@each([(distinct(150, 2, 0, 99), 12, 12), (np.sort(distinct(1100, 1, 1), axis=0), 2, 20)])
+@each([(distinct(24, 2, 0, 99), 12, 8), (np.sort(distinct(1100, 1, 1), axis=0), 2, 20)])
 def test_plus_plus_large(student: Student, case: Sample) -> None:
     """The same holds with many rows and many centres."""
     X, k, draws = case

@@ -64,7 +64,7 @@ def function_result(
         judgement = judge_function(tests, Student(notebook, seed), definition)
         if best is None or judgement.share > best[0].share:
             best = judgement, attempt
-        if judgement.verdict == "right":
+        if judgement.verdict == "right" or definition.blank:
             break
     assert best
     judgement, used = best

@@ -1,5 +1,6 @@
 """The `student` that a hidden test is given: `student.f(x)` calls `f` in the sandbox."""
 
+import ast
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
@@ -31,6 +32,11 @@ class Student:
             raise AttributeError(name)
         return Function(self, name)
 
+    @property
+    def notebook(self) -> Notebook:
+        assert isinstance(self._answers, Notebook)
+        return self._answers
+
     def fetch(self, calls: Sequence[Call]) -> None:
         """Make the calls in bulk, up to the first that is fatal."""
         new = [call for call in dict.fromkeys(calls) if call not in self.replies]
@@ -44,8 +50,7 @@ class Student:
         return _value(self.replies[call])
 
     def read(self, variable: str) -> Any:
-        assert isinstance(self._answers, Notebook)
-        value = _value(self._answers.read(variable))
+        value = _value(self.notebook.read(variable))
         if isinstance(value, wire.Opaque) and value.description == "...":
             raise NoResult(Problem("blank", f"A blank is not filled in, in {variable}."))
         return value
@@ -80,6 +85,16 @@ class Function:
 
     def __call__(self, *arguments: Any) -> Any:
         return self.student.result(Call(self.name, wire.pack(arguments)))
+
+    def stated_default(self, position: int) -> Any:
+        """The constant that the function's `def` gives as this parameter's default, if any."""
+        listing = self.student.notebook.describe(self.name).listing
+        try:
+            (definition,) = ast.parse(listing.source if listing else "").body
+            assert isinstance(definition, ast.FunctionDef) and not definition.decorator_list
+            return ast.literal_eval(definition.args.defaults[position - len(definition.args.args)])
+        except (SyntaxError, ValueError, TypeError, IndexError, AssertionError):
+            return None
 
     def draws(self, *arguments: Any, count: int, batch: int = 0, ambient: int = 0) -> Any:
         """The results of `count` calls that share one generator, passed after `arguments`.

@@ -9,11 +9,12 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from kgrade.hidden.test_lloyd import is_clear
+from kgrade.hidden.test_lloyd import is_clear, slow_start
 from kgrade.judge import chance
 from kgrade.judge.cases import cases_of, inputs_digest
 from kgrade.judge.rules import discover
 from kgrade.sandbox.inside import wire
+from kgrade.solutions import reference
 
 
 def inputs(question, sides=False):
@@ -63,6 +64,11 @@ def test_lloyd_meets_no_tie_and_empty_clusters_only_in_its_side_rule(sides):
             centers = np.array(moved)
         assert emptied == sides
     assert not is_clear(np.array([[0.0], [1.0], [2.0]]), np.array([[0.0], [2.0]]))
+
+
+@pytest.mark.parametrize("rounds", [4, 6, 7, 23, 104, 303])
+def test_a_slow_start_takes_as_many_rounds_as_it_says(rounds):
+    assert reference.lloyd(*slow_start(rounds), 1000)[2] == rounds
 
 
 def test_a_right_random_answer_fails_less_than_once_in_a_billion():

@@ -102,6 +102,7 @@ RIGHT = [
     plus_plus("D.min(0) ** 2 + 1e-12"),
     plus_plus("D.min(0) ** 2", draw="np.argmax(np.log(w) + rng.gumbel(size=len(X)))"),
     lloyd(),
+    lloyd(cap="3 * 100"),
     "def prob_no_empty_cluster(n, k):\n    from scipy.special import comb\n"
     "    j = np.arange(k + 1)\n    return np.sum((-1.0) ** j * comb(k, j) * (1 - j / k) ** n)",
     "def prob_one_seed_per_group(g, s):\n    from scipy.special import comb\n"
@@ -187,6 +188,8 @@ WRONG = [
     ("main", "stops_early", lloyd(stop="(new == labels).mean() > 0.99")),
     ("main", "stops_early", lloyd(stop="sorted(new) == sorted(labels)")),
     ("main", "stops_early", lloyd(cap=100)),
+    ("main", "", lloyd(cap=200)),
+    ("main", "stops_early", lloyd(loop="range(1, min(max_iter, 100) + 1)")),
     ("main", "rounds_miscounted", lloyd(loop="range(max_iter)")),
     ("main", "rounds_miscounted", lloyd(stop="np.allclose(old, C)")),
     ("main", "cap_ignored", lloyd(loop="range(1, 301)")),
