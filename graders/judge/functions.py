@@ -51,7 +51,8 @@ def judge_function(question: Question, student: Student, definition: Definition)
         verdict, share = "side_rule", SIDE_FLOOR + (1 - SIDE_FLOOR) * _share(side, held)
     else:
         stop = next(filter(None, (t.stopped_by for t in broken if t.rule.kind != "side")), None)
-        main = [rule for rule in question.rules if rule.kind == "main"]
+        tried = [trial.rule for trial in trials]
+        main = [r for r in question.rules if r.kind == "main" and (r in tried or not r.large)]
         verdict, share = "stopped" if stop else "wrong", MAIN_CEILING * _share(main, held)
     doubt = lacking or _may_be_slow(trials, excused)
     return Judgement(question, student, trials, verdict, round(share, 2), stop, doubt, excused)
