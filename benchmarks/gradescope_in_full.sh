@@ -40,7 +40,7 @@ for upload in "$work"/uploads/*; do
   echo 768M >$memory/memory.limit_in_bytes
   SECONDS=0
   (
-    echo $BASHPID | tee $cpu/cgroup.procs >$memory/cgroup.procs
+    for group in $cpu $memory; do echo $BASHPID >$group/cgroup.procs; done
     exec $python tests/without_landlock.py /autograder/run_autograder
   )
   score=$($python -c 'import json; print(json.load(open("/autograder/results/results.json")).get("score"))')
