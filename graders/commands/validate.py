@@ -94,7 +94,7 @@ def _print_table(findings: "Findings") -> None:
 
     table = Table(
         Column("question", "all", no_wrap=True),
-        *(Column(c.replace(": ", ":\n"), cell(rows, c), justify="right") for c in columns),
+        *(Column(c.replace(" ", "\n"), cell(rows, c), justify="right") for c in columns),
         box=box.SIMPLE,
         show_footer=True,
         pad_edge=False,

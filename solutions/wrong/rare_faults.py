@@ -141,6 +141,12 @@ def no_cap_by_default(X: Array, centers: Array, max_iter: int = 1000) -> Any:
 
 
 @wrong("lloyd")
+def first_ten_centres_only(X: Array, centers: Array, max_iter: int = 300) -> Any:
+    labels, moved, n_iter = right_lloyd(X, centers[:10], max_iter)
+    return labels, np.vstack([moved, centers[10:]]), n_iter
+
+
+@wrong("lloyd")
 def centres_rounded(X: Array, centers: Array, max_iter: int = 300) -> Any:
     labels, centers, n_iter = right_lloyd(X, centers, max_iter)
     return labels, centers.round(6), n_iter
