@@ -95,7 +95,8 @@ def test_the_process_never_held_our_code_or_environment(student):
         student, "' '.join(m for m in __import__('sys').modules if '.' not in m)"
     ).value
     assert not {"kgrade", "hypothesis", "pytest"} & set(loaded.split())
-    assert "ModuleNotFound" in attempt(student, "__import__('kgrade.solutions')").problem.message
+    refusal = attempt(student, "__import__('kgrade.solutions')").problem.message
+    assert refusal.startswith(("ModuleNotFoundError", "PermissionError"))  # checkout, or wheel
     assert not {"PATH", "USER", "CI"} & set(attempt(student, "list(os.environ)").value)
     assert attempt(student, "os.geteuid()").value != 0
 
