@@ -21,7 +21,7 @@ NUMBER_WORDS = [
     "nine",
     "ten",
 ]
-NUMBER = re.compile(rf"(-?\d*\.?\d+(?:e-?\d+)?|\b(?:{'|'.join(NUMBER_WORDS)})\b)\s*(%?)")
+NUMBER = re.compile(rf"((?:(?<!\d)-)?\d*\.?\d+(?:e-?\d+)?|\b(?:{'|'.join(NUMBER_WORDS)})\b)\s*(%?)")
 
 YES_OR_NO = {"yes": r"\byes\b|^(y|true|1|1\.0)$", "no": r"^no\b|\bor no\b|^(n|false|0|0\.0)$"}
 

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from kgrade.judge.matchers import as_array
-from kgrade.judge.student import remembered
 from kgrade.sandbox.inside.wire import Rng
 from kgrade.solutions import reference
 
@@ -34,20 +33,12 @@ def kmeans_cost(X: Any, labels: Any, centers: Any) -> float:
     return reference.kmeans_cost(X, _labels(labels, X), _array(centers, 2).reshape(-1, X.shape[1]))
 
 
-def _silhouette_point(X: Any, labels: Any, i: Any) -> float:
+def silhouette_point(X: Any, labels: Any, i: Any) -> float:
     X = _array(X, 2)
     labels = _labels(labels, X)
     if len(set(labels.tolist())) > MOST_CLUSTERS:
         raise ValueError("too many clusters")
     return reference.silhouette_point(X, labels, operator.index(i))
-
-
-# Every mean_silhouette asks for the same scores.
-_remembered_silhouette_point = remembered(_silhouette_point)
-
-
-def silhouette_point(X: Any, labels: Any, i: Any) -> float:
-    return float(_remembered_silhouette_point(X, labels, i))
 
 
 def standardize(X: Any) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 
 from kgrade.judge.chance import Counts, events, outcomes, stacked
 from kgrade.judge.failures import Broken, show
+from kgrade.solutions.reference import prob_no_empty_cluster
 
 EARLY_DRAWS = 10  # fewer than any sample
 MOST_OUTCOMES = 30  # beyond this, each is too rare to be worth a count of its own
@@ -74,9 +75,8 @@ def labels_together(X: np.ndarray, k: int, results: Any) -> list[Counts]:
     law = {"within 1 of n / k": chance}
     counts.append(events("The size of cluster 0", law, np.isin(sizes, usual)))
     if n <= 10:
-        onto = sum((-1) ** j * math.comb(k, j) * (k - j) ** n for j in range(k + 1))
         used = (labels[:, :, None] == np.arange(k)).any(axis=1).all(axis=1, keepdims=True)
-        counts.append(events("The clusters", {"none is empty": onto / k**n}, used))
+        counts.append(events("The clusters", {"none is empty": prob_no_empty_cluster(n, k)}, used))
     return counts + variety(labels, k**n)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from kgrade.judge.cases import Case, cases_of
 from kgrade.judge.chance import Counts
 from kgrade.judge.failures import Broken
-from kgrade.judge.matchers import as_array
+from kgrade.judge.matchers import as_array, resembles
 from kgrade.judge.student import Function, Student
 from kgrade.judge.trials import Trial
 from kgrade.results.record import Mistake
@@ -22,7 +22,7 @@ from kgrade.solutions.entries import NamedMistake
 
 # Two versions of one mistake part ways on extreme inputs, say over an epsilon in a divisor.
 MOST_DISAGREEMENT = 0.1  # of the inputs on which the student fails
-SAME_VALUE = 1e-3
+TINY = 1e-4  # results below this size are compared as if they were this large
 # Frequencies this many standard errors apart are different.
 DIFFERENT_FREQUENCY = 5.0
 # For each look: the mistake's batches, the student's, and a gap so small that the search can end.
@@ -111,10 +111,10 @@ def _agrees(mistake: NamedMistake, case: Case, student: Student) -> bool | None:
         return _is_undefined(theirs) if mistake.breaks == "side" else None
     if ours.problem or theirs.problem:
         return bool(ours.problem and theirs.problem)
-    if not _same_value(ours.value, theirs.value):
+    if not resembles(ours.value, theirs.value, TINY):
         return False
     right = _reply_of(getattr(reference, case.call.name), case.call)
-    return None if _same_value(right.value, ours.value) else True
+    return None if resembles(right.value, ours.value, TINY) else True
 
 
 def _is_undefined(reply: Reply) -> bool:
@@ -123,18 +123,6 @@ def _is_undefined(reply: Reply) -> bool:
     items = reply.value if isinstance(reply.value, list) else [reply.value]
     arrays = (as_array(item) for item in items)
     return any(array is not None and not np.isfinite(array).all() for array in arrays)
-
-
-def _same_value(ours: Any, theirs: Any) -> bool:
-    if isinstance(ours, list):
-        same_length = isinstance(theirs, list) and len(ours) == len(theirs)
-        return same_length and all(map(_same_value, ours, theirs))
-    ours, theirs = np.asarray(ours), as_array(theirs)
-    if theirs is None or theirs.shape != ours.shape:
-        return False
-    # Whole numbers that differ by one are different, however large they are.
-    slack = min(SAME_VALUE * abs(ours).max() + 1e-7, 0.5 if ours.dtype.kind == "i" else np.inf)
-    return bool((abs(ours - theirs) <= slack).all())
 
 
 def _same_frequencies(mistake: NamedMistake, student: Student, case: Case) -> bool:

@@ -1,5 +1,6 @@
 """Comparisons that survive anything a student can return, and say what was wrong with it."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -92,3 +93,18 @@ def check_sign(value: Any, expected: float) -> None:
     if not np.isfinite(got) or np.sign(round(got, 5)) != np.sign(expected):
         wanted = ["a negative number", "0", "a positive number"][int(np.sign(expected)) + 1]
         raise Broken(f"The result should be {wanted}.", show(expected), show(got))
+
+
+def resembles(expected: Any, value: Any, floor: float) -> bool:
+    """A loose match, part by part, for comparing two answers with each other.
+
+    Numbers may differ by a thousandth of the largest, or of `floor`. Whole numbers must agree.
+    """
+    if isinstance(expected, list | tuple):
+        same_length = isinstance(value, list) and len(value) == len(expected)
+        return same_length and all(map(resembles, expected, value, repeat(floor)))
+    expected, got = np.asarray(expected), as_array(value)
+    if got is None or got.shape != expected.shape:
+        return False
+    scale = floor if expected.dtype.kind == "i" else max(abs(expected).max(), floor)
+    return bool((abs(got - expected) <= scale / 1000).all())

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc
 
-from kgrade.judge.matchers import as_array
+from kgrade.judge.matchers import as_array, resembles
 from kgrade.sandbox.inside import wire
 from kgrade.sandbox.inside.messages import Call, Reply
 from kgrade.sandbox.notebook import Notebook
@@ -16,7 +16,7 @@ from kgrade.solutions.brute_force import INPUTS, OUTCOMES
 
 INPUT_COUNT = 1000
 RANDOM_INPUT_COUNT, DRAWS = 12, 2000
-DIFFERENT_VALUE = 1e-3  # of the largest expected number, or of 0.1 if that is more
+SMALL = 0.1  # results below this size are compared as if they were this large
 DIFFERENT_LAW = 1e-7  # a chi-square test's p-value
 
 
@@ -52,22 +52,11 @@ def _differs(call: Call, expected: Any, reply: Reply) -> bool:
         return True
     with np.errstate(all="ignore"):
         if not call.draws:
-            return not _same_value(expected, reply.value)
+            return not resembles(expected, reply.value, SMALL)
         got = as_array(reply.value)
         if got is None or got.shape != expected.shape:
             return True
         return not _same_law(OUTCOMES[call.name](expected), OUTCOMES[call.name](got))
-
-
-def _same_value(expected: Any, value: Any) -> bool:
-    if isinstance(expected, tuple):
-        same_length = isinstance(value, list) and len(value) == len(expected)
-        return same_length and all(map(_same_value, expected, value))
-    expected, got = np.asarray(expected), as_array(value)
-    if got is None or got.shape != expected.shape:
-        return False
-    slack = 0 if expected.dtype.kind == "i" else DIFFERENT_VALUE * max(abs(expected).max(), 0.1)
-    return bool((abs(got - expected) <= slack).all())
 
 
 def _same_law(ours: np.ndarray, theirs: np.ndarray) -> bool:
