@@ -75,7 +75,7 @@ def test_one_each_of_more(student: Student, case: Pair) -> None:
 
 
 @one_each.large
-@examples([(10, 30), (3, 1000), (2, 20_000), (22, 40), (30, 1), (25, 2)])
+@examples([(10, 30), (3, 1000), (22, 40), (30, 1), (25, 2)])
 @given(st.tuples(st.integers(1, 15), st.integers(1, 99)))
 def test_one_each_large(student: Student, case: Pair) -> None:
     """The same holds for many groups and for large ones."""

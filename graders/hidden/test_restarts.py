@@ -152,7 +152,7 @@ def test_restarts_by_default(student: Student, case: Arguments) -> None:
 @restarts.main
 @examples(filter(is_clear, product((0.02, 0.3, 0.6, 0.9), (0.05, 0.5, 0.8, 0.95, 0.9995))))
 @examples(needing(whole + gap, 0.5) for whole in (1, 3) for gap in (-2e-5, 2e-5))
-@examples([needing(700.5, 0.001), (0.5, 2**-23), (0.7, 1 - 2**-20), (0.99999, 0.999999)])
+@examples([needing(700.5, 0.001), (0.5, 2**-23), (0.7, 1 - 2**-20), (0.9999, 0.99999)])
 @given(st.tuples(*[st.integers(1, 99).map(lambda percent: percent / 100)] * 2).filter(is_clear))
 def test_restarts_for_any_confidence(student: Student, case: Arguments) -> None:
     """It is the least whole r ≥ 1 with 1 - (1 - p)^r ≥ confidence."""

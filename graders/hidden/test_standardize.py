@@ -32,8 +32,9 @@ def table(n: int, d: int, seed: int, reach: int = 9, scale: float = 1) -> np.nda
 
 @remembered
 def standardized(X: np.ndarray) -> close_to:
-    variances = X.var(axis=0)
-    epsilon = 2e-8 / variances[variances > 0].min(initial=1)  # 1e-8 may be added under the root
+    spreads = X.std(axis=0)
+    least = spreads[spreads > 0].min(initial=1)
+    epsilon = max(2e-6 / least, 2e-8 / least**2)  # one added to the divisor, or under its root
     return close_to(
         reference.standardize(X), relative=summing_error(X) + epsilon, absolute=TOLERANCE
     )

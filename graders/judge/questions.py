@@ -54,26 +54,15 @@ def function_result(
     notebook.begin(asked.names)
     definition = notebook.describe(asked.id)
     words = re.findall(r"\w+", definition.listing.source) if definition.listing else []
+    called = stand_ins.keys() & words
     attempts: list[StandIns] = [{}, stand_ins] if stand_ins and words else [{}]
-    if stand_ins.keys() & words:
+    if called:
         attempts.reverse()  # so that a helper which hangs costs no time
-
-    best: tuple[Judgement, StandIns] | None = None
-    for attempt in attempts:
-        notebook.begin(asked.names, attempt)
-        judgement = judge_function(tests, Student(notebook, seed), definition)
-        if best is None or judgement.share > best[0].share:
-            best = judgement, attempt
-        if judgement.verdict == "right" or definition.blank:
-            break
-    assert best
-    judgement, used = best
-    if used is not attempt:  # diagnosis and shrinking make further calls
-        notebook.begin(asked.names, used)
+    judgement, used = _best_attempt(notebook, tests, definition, attempts, seed)
     rules, mistakes = explain(judgement)
     note = _why(judgement, definition)
-    if used and (judgement.verdict == "right" or used.keys() & words):
-        note = f"{note} {_stand_in_note(used.keys() & words or used)}".strip()
+    if used and (called or judgement.verdict == "right"):
+        note = f"{note} {_stand_in_note(called or used)}".strip()
     problems = [judgement.problem, definition.cause if judgement.verdict != "right" else None]
     places = [definition.blank if judgement.verdict == "blank" else None]
     place = next(filter(None, places + [each.place for each in problems if each]), None)
@@ -91,6 +80,24 @@ def function_result(
         _listings(notebook, listings, rules),
         judgement.doubt,
     )
+
+
+def _best_attempt(
+    notebook: Notebook, tests: Question, definition: Definition, attempts: list[StandIns], seed: int
+) -> tuple[Judgement, StandIns]:
+    """Leaves the notebook as that attempt had it, since diagnosis makes further calls."""
+    made = []
+    for stand_ins in attempts:
+        notebook.begin([tests.id], stand_ins)
+        judgement = judge_function(tests, Student(notebook, seed), definition)
+        made.append((judgement, stand_ins))
+        if judgement.verdict == "right" or definition.blank:
+            break
+    # In a tie the stand-ins win, so that a helper's mistake is not named twice.
+    best = max(made, key=lambda each: (each[0].share, bool(each[1])))
+    if best is not made[-1]:
+        notebook.begin([tests.id], best[1])
+    return best
 
 
 def _readings_result(

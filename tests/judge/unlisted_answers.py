@@ -93,6 +93,8 @@ RIGHT = [
     rate("np.mean(costs / best - 1 <= tolerance + 1e-12)"),
     restarts("max(1, math.ceil(round(r, 9)))"),
     restarts("1 if p == 1 else int(r) + 1"),
+    restarts("1 if np.isclose(p, 1) else math.ceil(r)"),
+    standardize("(X - X.mean(0)) / (X.std(0) + 1e-6)"),
     restarts("1 if p == 1 else math.ceil(math.log(1 - confidence) / (math.log(1 - p) + 1e-8))"),
     partition("rng.random((len(X), k)).argmax(1)"),
     partition("rng.spawn(1)[0].choice(range(k), len(X)).tolist()"),
