@@ -12,7 +12,7 @@ from notebooks import reference_cells
 from kgrade.judge.failures import show
 from kgrade.judge.functions import explain, judge_function
 from kgrade.judge.questions import judge_notebook
-from kgrade.judge.rules import discover
+from kgrade.judge.rules import SETTINGS, discover
 from kgrade.judge.student import Student
 from kgrade.lesson.source import Lesson, load_lesson
 from kgrade.sandbox.inside import wire
@@ -227,7 +227,7 @@ VALUES = st.recursive(
 
 
 @pytest.mark.parametrize("question", [q.id for q in LESSON.questions[:-1]])
-@settings(max_examples=25, derandomize=True, database=None, deadline=None)
+@settings(SETTINGS, max_examples=25, derandomize=True)
 @given(value=VALUES)
 def test_any_constant_earns_nothing_and_breaks_no_test(question, value):
     judgement = judge_function(discover()[question], Student(Always(value), 0), Definition())
