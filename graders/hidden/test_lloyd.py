@@ -94,6 +94,8 @@ PATIENT = [
     slow_start(6, 2**-19),
     slow_start(4, 2**20),
     slow_start(23),
+    # A wide and settled cluster holds nearly all the cost, so the other rounds barely lower it.
+    (column(9, 3, 2, 0, 9000, 5000), column(3, 0, 7000)),
     start(4, 26, 2, 1),
     start(3, 9, 7, 2, 2**-16),
     start(2, 3, 20, 3),

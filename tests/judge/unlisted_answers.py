@@ -80,6 +80,8 @@ def points(expression):
     return returning("random_points(X, k, rng)", expression)
 
 
+COST_BARELY_FELL = "((X - C[new]) ** 2).sum() > 0.9999 * ((X - old[labels]) ** 2).sum()"
+
 RIGHT = [
     cost("sum((np.linalg.norm(x - centers[j]) + 1e-12) ** 2 for x, j in zip(X, labels))"),
     cost("np.float32(np.einsum('ij,ij', X - centers[labels], X - centers[labels]))"),
@@ -189,6 +191,7 @@ WRONG = [
     ("main", "stops_early", lloyd(stop="(new == labels).all() or abs(C - old).max() < 1e-4")),
     ("main", "stops_early", lloyd(stop="(new == labels).mean() > 0.99")),
     ("main", "stops_early", lloyd(stop="sorted(new) == sorted(labels)")),
+    ("main", "stops_early", lloyd(stop=f"(new == labels).all() or {COST_BARELY_FELL}")),
     ("main", "stops_early", lloyd(cap=100)),
     ("main", "", lloyd(cap=200)),
     ("main", "stops_early", lloyd(loop="range(1, min(max_iter, 100) + 1)")),
