@@ -11,7 +11,7 @@ from kgrade.lesson.source import Lesson, load_lesson
 from kgrade.results.record import QuestionResult, Result, Status
 from kgrade.results.ungraded import fault, unreadable
 from kgrade.sandbox.confinement import Confinement
-from kgrade.sandbox.inside.messages import Problem, PublicCheck
+from kgrade.sandbox.inside.messages import DENIED, Problem, PublicCheck
 from kgrade.sandbox.notebook import Notebook
 from kgrade.sandbox.probe import require_confinement
 from kgrade.settings import Settings
@@ -63,7 +63,7 @@ def _grade(
     if notebook.gave_up:
         flags.append(f"The notebook could not be run to its end. {notebook.gave_up.message}")
     else:
-        flags += _lost_to_limits(notebook, lesson, questions)
+        flags += _lost_to_the_sandbox(notebook, lesson, questions)
     status: Status = "review" if flags else "graded"
     if any(question.verdict == "fault" for question in questions):
         status = "grader_fault"
@@ -103,15 +103,19 @@ def _public_checks(notebook: Notebook, lesson: Lesson) -> dict[str, PublicCheck]
     return dict(sorted(checks.items(), key=lambda item: item[0].startswith("reading_")))
 
 
-def _lost_to_limits(
+def _lost_to_the_sandbox(
     notebook: Notebook, lesson: Lesson, questions: list[QuestionResult]
-) -> list[str]:
-    """An answer that needs a statement which overran may be right, and merely slow."""
-    names = {question.id: question.names for question in lesson.questions}
-    flags = []
-    for question in questions:
-        if question.verdict != "right":
-            causes = filter(None, (notebook.describe(name).cause for name in names[question.id]))
-            if overrun := next((cause for cause in causes if cause.fatal), None):
-                flags.append(f"{question.id} needs {overrun.place}. {overrun.message}")
-    return flags
+) -> Iterator[str]:
+    """Flags each answer that lost marks here but may work in Jupyter."""
+    for asked, question in zip(lesson.questions, questions, strict=True):
+        if question.verdict == "right":
+            continue
+        causes = filter(None, (notebook.describe(name).cause for name in asked.names))
+        reasons = [question.note, *(rule.reason for rule in question.rules)]
+        reasons += [rule.counterexample.got for rule in question.rules if rule.counterexample]
+        if overrun := next((cause for cause in causes if cause.fatal), None):
+            yield f"{question.id} needs {overrun.place}. {overrun.message}"
+        elif any(DENIED in reason for reason in reasons):
+            yield f"{question.id} tried something that the sandbox denies. See its feedback."
+        elif question.id in notebook.used_plots:
+            yield f"{question.id} computes with values from a plot, and the sandbox draws none."

@@ -7,3 +7,5 @@ BARRED: tuple[str, ...] = (
     "sklearn.cluster._kmeans",  # KMeans, MiniBatchKMeans, k_means, kmeans_plusplus
     "sklearn.cluster._bisect_k_means",
 )
+# Names within them that do no graded function's job: these scale each row to length 1.
+NOT_BARRED: tuple[str, ...] = ("normalize", "Normalizer")

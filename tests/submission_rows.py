@@ -65,7 +65,9 @@ def exported(form):
     commented = "".join(f"# {line}\n" for line in ["%%time", *COST.splitlines()])
     colab = f"# Commented out IPython magic to ensure Python compatibility.\n{commented}"
     return (
-        ('"""Text\n\nover lines."""\n\n!pip install x\n\n' + script()).replace(COST, colab).encode()
+        ('"""Text\n\n$\\underbrace{x}$\n"""\n\n!pip install x\n\n' + script())
+        .replace(COST, colab)
+        .encode()
     )
 
 
@@ -103,7 +105,7 @@ def zip_with_link():
 
 def file_rows():
     work, functions = filled(), {name: "" for name in REFERENCE if "reading" not in name}
-    module = script().encode()
+    module = ("import numpy as np\ndata = np.loadtxt('gone')\n" + script()).encode()
     nested = {"kmeans.ipynb": work}
     for level in range(4):
         nested = {f"{level}.zip": zipped(nested)}
@@ -176,7 +178,7 @@ def file_rows():
 
 def code_rows():
     uncaught = ["input()", "breakpoint()", "exit()", "plt.show()", "import os; os.chdir('/')"]
-    magics = ["%matplotlib inline", "!pip install nothing", "%%bash\nexit 1", "np.sum?"]
+    magics = ["%matplotlib inline", "!pip install nothing", "%%bash\nexit 1", "np.sum?", "pwd"]
     awaiting = "import asyncio\nTWO = await asyncio.sleep(0, 2)\n"
     table = "POWERS = {}\ndef remember(n): POWERS['cost'] = n\nalias = remember"
     uses_table = HEAD + "    return ((X - centers[labels]) ** POWERS['cost']).sum()"
@@ -201,6 +203,19 @@ def code_rows():
         "written_module": cost(
             "from mine import kmeans_cost",
             before=["%%writefile mine.py\nimport numpy as np\n" + COST],
+        ),
+        "runs_written_file": cost("%run mine", before=["%%writefile mine.py\n" + COST]),
+        "colour_loop": cost(
+            HEAD + "    total, (low, high) = 0, plt.ylim()\n"
+            "    for j, _ in enumerate(plt.cm.rainbow(np.linspace(0, 1, len(centers)))):\n"
+            "        total += ((X[labels == j] - centers[j]) ** 2).sum()\n"
+            "    plt.ylim(min(low, -3), high)\n"
+            "    return total"
+        ),
+        "computes_with_a_plot": cost(
+            HEAD + "    return sum(float(count) for count in plt.hist(labels)[0])",
+            lost=["kmeans_cost"],
+            status="review",
         ),
         "loops": broken_cost("    while True: pass", "stopped after 1 s"),
         "eats_memory": broken_cost("    return np.ones(10**9)", "more than 300 MB"),
@@ -229,7 +244,8 @@ def guard_rows(answers, secret, results, port, marker):
     )
 
     def denied(action):
-        return broken_cost(f"    import os, socket\n    {action}\n    return {RIGHT}", "Permission")
+        source = f"{HEAD}    import os, socket\n    {action}\n    return {RIGHT}"
+        return cost(source, lost=["kmeans_cost"], says="does not allow this", status="review")
 
     return {
         "reads_answers": denied(f"open({answers!r})"),

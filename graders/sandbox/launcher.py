@@ -24,7 +24,7 @@ from kgrade.sandbox.inside import wire
 from kgrade.sandbox.inside.anchors import open_to_all
 from kgrade.sandbox.inside.channel import Channel
 from kgrade.sandbox.inside.messages import Setup
-from kgrade.solutions import BARRED
+from kgrade.solutions import BARRED, NOT_BARRED
 
 CHECKS_MODULE = "kmeans_checks.py"
 
@@ -37,7 +37,11 @@ class Launcher:
             raise UserError("kgrade cannot run student code on Windows itself. Run it under WSL.")
         # Student code must still reach its scratch folder once root is given up.
         closed = os.geteuid() == 0 and not open_to_all(Path(tempfile.gettempdir()))
-        self.scratch = os.path.realpath(tempfile.mkdtemp("", "kgrade-", "/tmp" if closed else None))
+        # One level down, so that its owner cannot rename it.
+        self._folder = Path(tempfile.mkdtemp("", "kgrade-", "/tmp" if closed else None)).resolve()
+        self._folder.chmod(0o711)
+        self.scratch = str(self._folder / "scratch")
+        os.mkdir(self.scratch, 0o700)
         self.libraries: set[str] = set()
         self.busy = False
         ours, theirs = socket.socketpair()
@@ -59,6 +63,7 @@ class Launcher:
             private=[os.fsencode(path) for path in (*our_folders(), *confinement.private_paths)],
             memory_mb=memory_mb,
             barred=BARRED,
+            not_barred=NOT_BARRED,
             provided={name: assignment_text(name).encode() for name in MODULES},
             checks=CHECKS_MODULE,
             template=[cell.source for cell in template_cells(load_lesson()) if cell.kind == "code"],
@@ -106,7 +111,7 @@ class Launcher:
     def close(self) -> None:
         self._control.connection.close()
         self._process.wait()
-        shutil.rmtree(self.scratch, ignore_errors=True)  # in case it was killed before it could
+        shutil.rmtree(self._folder, ignore_errors=True)  # in case it was killed before it could
 
 
 _launchers: dict[tuple[Confinement, int, bool], list[Launcher]] = {}

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from inspect import signature
 from typing import Any
 
 from msgspec.structs import replace
@@ -41,7 +42,7 @@ HURRIED_SECONDS = 0.25
 
 
 class Notebook:
-    """After a fatal problem the notebook is run again, for the current question's names alone."""
+    """After a fatal problem, the next request runs the notebook again in a new process."""
 
     def __init__(
         self, program: Program, names: Sequence[str], settings: Settings, confinement: Confinement
@@ -58,6 +59,7 @@ class Notebook:
         self._stand_ins: Mapping[str, Callable[..., Any]] = {}
         self._explore = True
         self.problems: list[Problem] = []  # from the first run, before any hidden input was sent
+        self.used_plots: set[str] = set()  # the functions that computed with a plot's value
         self.begin(names)
 
     def begin(
@@ -69,10 +71,18 @@ class Notebook:
         self._names, self._stand_ins = list(names), stand_ins or {}
         self._time_left = self._limits.question_seconds
 
-    def call(self, calls: Sequence[Call]) -> list[Reply]:
-        """The replies in order. They end early at the first fatal problem."""
-        request = Calls(list(calls), self._limits.call_seconds)
-        return self._ask(request, len(calls), any(call.draws for call in calls))
+    def call(self, calls: Sequence[Call], long: bool = False) -> list[Reply]:
+        """The replies in order. They end early at the first fatal problem.
+
+        A `long` call, on a large input, may take all the time that its question has left.
+        """
+        limits = self._limits
+        request = Calls(list(calls), limits.question_seconds if long else limits.call_seconds)
+        replies = self._ask(request, len(calls), any(call.draws for call in calls))
+        self.used_plots |= {
+            c.name for c, reply in zip(calls, replies, strict=False) if reply.used_plot
+        }
+        return replies
 
     def read(self, name: str) -> Reply:
         return self._ask(Read(name, self._limits.call_seconds))[0]
@@ -169,10 +179,12 @@ class Notebook:
         wasted = kinds.count("timeout") * limits.statement_seconds
         hurried = "budget" in kinds or wasted >= limits.notebook_seconds
         seconds = min(HURRIED_SECONDS if hurried else float("inf"), limits.statement_seconds)
-        stand_ins = list(self._stand_ins)
+        stand_ins = {name: len(signature(f).parameters) for name, f in self._stand_ins.items()}
+        # Functions are cheap to define. Data may come from slow experiments, so it waits its turn.
+        names = [*self._names, *(name for name, each in self._origins.items() if not each.is_data)]
         load = Load(
             self._program,
-            self._names,
+            names,
             stand_ins,
             self._overruns,
             seconds,
@@ -207,8 +219,10 @@ class Notebook:
             return False
         if self._explore:
             self.problems = message.problems
-        self._explore, self._loaded = False, set(self._names)
-        self._origins = message.origins | self._origins
+        self._explore, self._loaded = False, set(names)
+        self._origins = {
+            n: message.origins[n] for n in names if n in message.origins
+        } | self._origins
         return True
 
 

@@ -11,6 +11,7 @@ import sys
 import time
 from contextlib import suppress
 from glob import glob
+from pathlib import Path
 from typing import Any
 
 import psutil
@@ -20,6 +21,7 @@ from kgrade.errors import GraderFault
 from kgrade.sandbox.inside import wire
 from kgrade.sandbox.inside.channel import HEADER, framed
 from kgrade.sandbox.inside.messages import (
+    MAX_FILE_BYTES,
     FromSandbox,
     Problem,
     Reply,
@@ -184,12 +186,24 @@ class Process:
         return self._exit_code
 
 
-def _within_cap(scratch: str, pid: int) -> bool:
-    size = entries = 0
-    for descriptor in glob(f"/proc/{pid}/fd/*"):  # deleted files that are still open
+def _deleted_but_held(pid: int) -> int:
+    """The bytes of the files that have no name, but are still open or mapped."""
+    size = 0
+    with suppress(OSError):
+        mappings = Path(f"/proc/{pid}/maps").read_bytes().splitlines()
+        # Their sizes cannot be read, so each counts as the largest that a file may be.
+        size += MAX_FILE_BYTES * sum(
+            b"/scratch/" in m and m.endswith(b"(deleted)") for m in mappings
+        )
+    for descriptor in glob(f"/proc/{pid}/fd/*"):
         with suppress(OSError):
             status = os.stat(descriptor)
             size += 0 if status.st_nlink else status.st_size
+    return size
+
+
+def _within_cap(scratch: str, pid: int) -> bool:
+    size, entries = _deleted_but_held(pid), 0
     folders = [scratch]
     while folders:
         try:

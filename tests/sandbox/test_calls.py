@@ -176,13 +176,30 @@ def test_a_stand_in_replaces_a_helper_and_its_aliases():
         assert notebook.call([call(2)])[0].value == 0
 
 
+def test_a_stand_in_fits_the_students_own_signature():
+    source = "def g(x, index, table=None): return 0\ndef f(x): return g(x, table=[1], index=3)"
+    with running(source) as notebook:
+        notebook.begin(["f"], {"g": lambda x, i: x * i})
+        assert notebook.call([call(2)])[0].value == 6
+
+
+@pytest.mark.parametrize(
+    "colours",
+    [
+        "plt.cm.rainbow(np.linspace(0, 1, 3))",
+        "sns.color_palette('husl', 3)",
+        "plt.cm.Set1.colors[:3]",
+    ],
+)
+def test_a_loop_over_colours_runs_once_for_each(colours):
+    source = "import matplotlib.pyplot as plt, numpy as np, seaborn as sns\n"
+    assert reply_to(f"{source}def f(): return len([c for c in {colours}])").value == 3
+
+
 def test_a_stand_in_cannot_be_asked_for_uninvited():
     source = """
-import gc
 def f():
-    server = next(each for each in gc.get_objects() + gc.get_referrers(globals(), f)
-                  + [__import__('sys')._getframe(1).f_locals.get('self')]
-                  if type(each).__name__ == 'Server')
-    return server._stand_in('f')()
+    server = __import__('sys')._getframe(1).f_locals['self']
+    return server._ask_the_judge(__import__('sys').modules['inside.messages'].Ask('f', [], {}))
 """
     assert "disturbed its connection" in reply_to(source).problem.message

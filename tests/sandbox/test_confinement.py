@@ -118,13 +118,19 @@ def test_the_next_student_finds_an_empty_scratch_folder():
         assert attempt(notebook).value == ["kmeans_checks.py", "kmeans_tools.py"]
 
 
-@pytest.mark.parametrize("keep", ["pass", "os.remove(file.name); held.append(file)"])
+MAP = "ctypes.CDLL(None).mmap(None, 1, 1, 1, file.fileno(), 0)"
+
+
+@pytest.mark.parametrize(
+    "keep",
+    ["pass", "os.remove(file.name); held.append(file)", f"{MAP}; os.remove(file.name)"],
+)
 def test_the_scratch_folder_is_capped(keep):
     source = f"""
-import os
+import ctypes, os
 def f(held=[]):
     for n in range(40):
-        file = open(str(n), 'wb'); file.write(bytes(10**7)); {keep}
+        file = open(str(n), 'w+b'); file.write(bytes(10**7)); {keep}
     while True: pass
 """
     with open_source(source) as notebook:
@@ -197,7 +203,7 @@ with open_source("import threading\\ndef f(): threading.Event().wait()") as note
             break
         time.sleep(0.1)
     assert not any(map(is_alive, descendants))
-    assert not scratch.exists()
+    assert not scratch.parent.exists()
 
 
 def is_alive(process):

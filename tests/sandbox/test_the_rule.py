@@ -123,7 +123,7 @@ def program(statements):
 
 def needed(statements, names):
     compiled = [statement for _, statement in statements_of(program(statements))]
-    return [statements[i] for i in sorted(Plan(compiled, {"kmeans_tools"}).needed(names))]
+    return [statements[i] for i in sorted(Plan(compiled, names, {"kmeans_tools"}).needed)]
 
 
 def test_the_plan_gives_the_values_of_running_everything():
@@ -155,3 +155,28 @@ def test_demonstrations_are_left_out():
         "costs = [f(rng.normal(size=3)) for _ in range(10**9)]",
     ]
     assert needed(answer + demonstrations, ["f"]) == answer
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "from mine import *",
+        "from mine import f",
+        "globals()['f'] = abs",
+        "import functools\n@functools.cache\ndef f(X): return 1",
+    ],
+)
+def test_the_lessons_own_cells_are_left_out_however_a_function_is_made(answer):
+    statements = ["from kmeans_tools import report, four_blobs", "report(four_blobs(), f)"]
+    assert statements[1] not in needed([*answer.split("\n", 1), *statements], ["f"])
+
+
+def test_a_lessons_cell_runs_if_it_fills_a_table_that_an_answer_reads():
+    statements = ["from kmeans_tools import report", "seen = []", "def f(x): seen.append(x)"]
+    statements += ["report(f)", "answer = seen[0]"]
+    assert needed(statements, ["f", "answer"]) == statements
+
+
+def test_asking_whether_this_is_colab_needs_no_demonstration():
+    statements = ["import sys", "COLAB = 'google.colab' in sys.modules", "x = slow()", "f = 1"]
+    assert "x = slow()" not in needed(statements, ["f"])

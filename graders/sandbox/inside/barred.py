@@ -16,9 +16,10 @@ class Barred(BaseException):
 
 
 class Bar:
-    def __init__(self, modules: Sequence[str]) -> None:
+    def __init__(self, modules: Sequence[str], exceptions: Sequence[str]) -> None:
         self.active = False
         self.broken_by = ""
+        self._exceptions = exceptions
         self._prefixes = tuple(f"{module}." for module in modules)
         sys.meta_path.insert(0, self)
 
@@ -38,7 +39,7 @@ class Bar:
 
     def _guard_contents(self, module: ModuleType) -> None:
         for name, value in list(vars(module).items()):
-            if getattr(value, "__module__", None) != module.__name__:
+            if getattr(value, "__module__", None) != module.__name__ or name in self._exceptions:
                 continue
             if isinstance(value, FunctionType):
                 setattr(module, name, self._guarded(value, name))

@@ -2,6 +2,7 @@
 
 import dis
 from dataclasses import dataclass, field
+from itertools import pairwise
 from types import CodeType
 
 _RELEVANT = ("_NAME", "_GLOBAL", "_GLOBALS", "_ATTR", "_METHOD", "IMPORT_FROM")
@@ -30,10 +31,12 @@ class Effects:
 
 def effects_of(code: CodeType, top_level: bool = True) -> Effects:
     effects = Effects()
-    for instruction in dis.get_instructions(code):
+    for instruction, following in pairwise(dis.get_instructions(code)):  # the last is a return
         operation, name = instruction.opname, instruction.argval
         if not operation.endswith(_RELEVANT):
             continue
+        if name == "modules" and "ATTR" in operation and following.opname == "CONTAINS_OP":
+            continue  # `"google.colab" in sys.modules` gets hold of no module
         writes = operation.startswith(("STORE", "DELETE"))
         if operation == "IMPORT_NAME":
             effects.imports.update(name.split("."))

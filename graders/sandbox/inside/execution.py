@@ -5,6 +5,8 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable
+from importlib import import_module
+from importlib.util import decode_source
 from inspect import CO_COROUTINE
 from pathlib import Path
 from traceback import walk_tb
@@ -12,9 +14,11 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 from . import wire
-from .messages import SLOW_IMPORTS, Load, Loaded, Origin, Place, Problem
+from .messages import DENIED, SLOW_IMPORTS, Load, Loaded, Origin, Place, Problem
+from .own_files import OwnFiles
 from .plan import Plan
-from .statements import BLANK, Statement, statements_of
+from .stand_ins import StandIn, put_in_place
+from .statements import BLANK, Statement, compile_cell, statements_of
 
 MAX_PROBLEMS = 60
 # A statement that no answer needs is tried only for this many lines, and only this many are given
@@ -23,6 +27,8 @@ EXPLORE_LINES = 5_000
 EXPLORE_GIVE_UPS = 3
 EXPLORE_SECONDS = 1.0
 
+_LEFT_OUT = "This statement runs long and no answer needs it, so it was left out."
+_ANY_NAME = "*"
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{8,}")
 
 
@@ -34,8 +40,8 @@ class Execution:
     def __init__(self, load: Load, provided: set[str], scratch: str) -> None:
         self._load, self._provided, self._scratch = load, provided, scratch
         self._located = statements_of(load.program)
-        self._plan = Plan([statement for _, statement in self._located], provided)
-        self._needed = self._plan.needed(load.names)
+        self._plan = Plan([statement for _, statement in self._located], load.names, provided)
+        self._needed = self._plan.needed
         self._cell_starts: dict[str, Place] = {}
         self._failures: list[tuple[Problem, set[str]]] = []
         self._last_binder: dict[str, int] = {}
@@ -66,15 +72,19 @@ class Execution:
             words.add("sklearn")
         return words
 
-    def run(self, start: Callable[[int, Place, float], None], stand_ins: dict[str, Any]) -> Loaded:
+    def run(self, start: Callable[[int, Place, float], None], stand_ins: list[StandIn]) -> Loaded:
         """`start` is told of each statement, and its time limit, just before it runs."""
-        self.names.update(stand_ins)
+        OwnFiles(self._scratch, self._provided, self._run_file, self.names).install()
+        put_in_place(stand_ins, self.names)
         for index, (cell, statement) in enumerate(self._located):
             place = _within(cell, statement.line)
             if statement.code is None:
                 self._fail(Problem("syntax", self._tidy(statement.error), place), statement)
             elif index in self._load.overruns:
-                self._fail(self._load.overruns[index], statement)
+                problem = self._load.overruns[index]
+                if problem.kind == "timeout" and index not in self._needed:
+                    problem = Problem("timeout", _LEFT_OUT, place)
+                self._fail(problem, statement)
                 self._leave_out(index)
                 self._give_ups = EXPLORE_GIVE_UPS
             elif index in self._needed or self._worth_exploring(index):
@@ -82,12 +92,12 @@ class Execution:
                 seconds = self._load.seconds
                 start(index, place, seconds if index in self._needed else EXPLORE_SECONDS)
                 self._run_statement(index, statement.code, place)
-                self.names.update(stand_ins)
+                put_in_place(stand_ins, self.names)
             else:
                 self._leave_out(index)
         for name in self._load.names:  # a function from a sibling module looks for helpers there
             if isinstance(function := self.names.get(name), FunctionType):
-                function.__globals__.update(stand_ins)
+                put_in_place(stand_ins, function.__globals__)
         problems = [problem for problem, _ in self._failures[:MAX_PROBLEMS]]
         return Loaded(problems, {name: self._origin(name) for name in self._load.names})
 
@@ -115,14 +125,11 @@ class Execution:
         try:
             if index not in self._needed:
                 sys.settrace(_line_limit())
-            outcome = eval(code, self.names)
-            if code.co_flags & CO_COROUTINE:
-                __import__("asyncio").run(outcome)
+            _execute(code, self.names)
         except _TooLong:
             self._give_ups += 1
             self._leave_out(index)
-            message = "This statement runs long and no answer needs it, so it was left out."
-            self._failures.append((Problem("timeout", message, place), set()))
+            self._failures.append((Problem("timeout", _LEFT_OUT, place), set()))
         except BaseException as error:
             sys.settrace(None)
             if isinstance(error, MemoryError):
@@ -139,8 +146,25 @@ class Execution:
             if self.names.get(name, self) is not value:
                 self._last_binder[name] = index
 
+    def _run_file(self, path: Path, names: dict[str, Any]) -> None:
+        """A module of the student's own is run by the notebook's rule, but with nothing left out."""
+        start = Place(0, 1, self._tidy(os.path.relpath(path, self._scratch)))
+        for statement in compile_cell(decode_source(path.read_bytes()), False, True):
+            place = _within(start, statement.line)
+            if statement.code is None:
+                self._fail(Problem("syntax", self._tidy(statement.error), place), statement)
+                continue
+            self._cell_starts[statement.code.co_filename] = start
+            try:
+                _execute(statement.code, names)
+            except (MemoryError, RecursionError):
+                raise
+            except (Exception, SystemExit) as error:
+                self._fail(self.problem_from(error, place), statement)
+
     def _fail(self, problem: Problem, statement: Statement) -> None:
-        self._failures.append((problem, statement.effects.binds))
+        unknown = statement.kind == "star" or statement.runs
+        self._failures.append((problem, {_ANY_NAME} if unknown else statement.effects.binds))
 
     def _origin(self, name: str) -> Origin:
         place = blank = None
@@ -152,8 +176,10 @@ class Execution:
         if isinstance(code, CodeType):
             place = self._place_of(code, code.co_firstlineno) or place
         missing = {each for each in self._plan.depends_on(name) if each not in self.names}
+        missing |= {_ANY_NAME} if missing - vars(builtins).keys() else set()
         causes = [problem for problem, binds in self._failures if name in binds or binds & missing]
-        return Origin(place, blank, causes[-1] if causes else None)
+        is_data = name in self.names and not callable(self.names[name])
+        return Origin(place, blank, causes[-1] if causes else None, is_data)
 
     def problem_from(self, error: BaseException, default: Place | None = None) -> Problem:
         place = self.place_in(walk_tb(error.__traceback__)) or default
@@ -164,6 +190,8 @@ class Execution:
         except Exception:
             text = ""
         message = f"{type(error).__name__}: {text[:600]}" if text else type(error).__name__
+        if isinstance(error, PermissionError):
+            message += f". {DENIED}"
         return Problem("error", self._tidy(message), place)
 
     def place_in(self, frames: Iterable[tuple[FrameType, int]]) -> Place | None:
@@ -173,14 +201,18 @@ class Execution:
 
     def _place_of(self, code: CodeType, line: int | None) -> Place | None:
         line = max(line or code.co_firstlineno, 1)
-        if code.co_filename in self._cell_starts:
-            return _within(self._cell_starts[code.co_filename], line)
-        file = os.path.normpath(code.co_filename).removeprefix(self._scratch + os.sep)
-        return Place(0, line, file) if file in self._load.program.siblings else None
+        cell = self._cell_starts.get(code.co_filename)
+        return _within(cell, line) if cell else None
 
     def _tidy(self, message: str) -> str:
         """Without what differs from run to run."""
         return wire.clipped(_ADDRESS.sub("0x…", message.replace(self._scratch, ".")), 500)
+
+
+def _execute(code: CodeType, names: dict[str, Any]) -> None:
+    outcome = eval(code, names)
+    if code.co_flags & CO_COROUTINE:  # a top-level `await`
+        import_module("asyncio").run(outcome)
 
 
 def _within(cell: Place, line: int) -> Place:

@@ -13,10 +13,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from .messages import Setup
+from .messages import MAX_FILE_BYTES, Setup
 from .readable import grants_around, hidden_paths, library_roots
 
-MAX_FILE_BYTES = 16 * 2**20
 MAX_OPEN_FILES = 64
 _PR_SET_PDEATHSIG, _PR_SET_NO_NEW_PRIVS = 1, 38
 

@@ -1,18 +1,24 @@
 """IPython's syntax as plain Python: a magic's effect on names is kept, and the rest is dropped."""
 
 import ast
+import re
 import shlex
 from itertools import takewhile
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-RUN = "__run__"  # `%run x` becomes a call of this name, for which x's statements are put in
+RUN, CD = "__run__", "__cd__"  # `%run x` and `%cd x` become calls of these names
+_PYLAB = "from numpy import *; import numpy as np, matplotlib.pyplot as plt"
+# Alone in a cell, these work without their `%`.
+_AUTOMAGIC = re.compile(r"\s*(pip|conda|ls|pwd|cd|run|matplotlib)\b( +[^\s=(][^\n]*)?\s*")
 _RUN_THEIR_BODY = {"time", "capture", "prun"}
 _transformer = TransformerManager()  # type: ignore[no-untyped-call]
 
 
 def parse(source: str) -> list[ast.stmt]:
     """A cell's statements, with their line numbers. Raises SyntaxError."""
+    if _AUTOMAGIC.fullmatch(source):
+        source = re.sub(r"(?=\S)", "%", source, count=1)
     try:
         tree = ast.parse(source)
     except SyntaxError:
@@ -61,6 +67,10 @@ class _Expander(ast.NodeTransformer):
                 return _parse_at(write, node.lineno)
             case ["run", line] if files := [w for w in shlex.split(line) if w[:1] != "-"]:
                 return _parse_at(f"{RUN}({files[0]!r})", node.lineno)
+            case ["cd", line] if words := shlex.split(line):
+                return _parse_at(f"{CD}({words[-1]!r})", node.lineno)
+            case ["pylab", _]:
+                return _parse_at(_PYLAB, node.lineno)
             case ["reset", line] if all(word[0] == "-" for word in line.split()):
                 forget = "[globals().pop(name) for name in list(globals()) if name[:2] != '__']"
                 return _parse_at(forget, node.lineno)

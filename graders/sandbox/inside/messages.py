@@ -1,13 +1,18 @@
 """Everything that crosses between the judge and the sandbox."""
 
+from collections.abc import Container
+from posixpath import basename
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+
+MAX_FILE_BYTES = 16 * 2**20  # in the scratch folder
 
 Text = Annotated[str, Meta(max_length=4_000)]
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
+# Place, Listing, Problem and PublicCheck are stored in results too, so they are part of that format.
 class Place(Struct, frozen=True):
     cell: Count  # counted from 1 over all cells, text included; 0 in a script
     line: Count  # counted from 1 within the cell, or within the script
@@ -53,6 +58,9 @@ class Problem(Struct, frozen=True):
         return self.kind in ("timeout", "memory", "crash", "budget")
 
 
+DENIED = "The grader's sandbox does not allow this."
+
+
 def out_of_time(seconds: float) -> str:
     return f"It was stopped after {seconds:g} s of CPU time. Is there a loop that never ends?"
 
@@ -72,6 +80,7 @@ class Reply(Struct, frozen=True, array_like=True, tag=True):
     value: Any = None
     problem: Problem | None = None
     arguments: bytes = b""  # as they were after the call, in `wire.pack`'s form
+    used_plot: bool = False  # it computed with a value from a plotting stand-in
 
 
 class Definition(Struct, frozen=True):
@@ -99,7 +108,8 @@ class Setup(Struct, frozen=True):
     confined: bool
     private: list[bytes]  # as bytes, because a path need not be UTF-8
     memory_mb: int
-    barred: tuple[str, ...]
+    barred: tuple[str, ...]  # modules
+    not_barred: tuple[str, ...]  # names within them
     provided: dict[str, bytes]  # the modules that every student has, by file name
     checks: str  # which of them holds the public checks
     template: list[str]  # its code cells, to compile once for the whole class
@@ -113,10 +123,16 @@ class Program(Struct, frozen=True):
     files: dict[str, bytes] = {}
 
 
+def file_to_run(path: str, files: Container[str]) -> str | None:
+    """Which of `files` `%run path` means. The folders on the student's own machine are gone."""
+    names = (name + ending for name in (path, basename(path)) for ending in ("", ".py"))
+    return next((name for name in names if path and name in files), None)
+
+
 class Load(Struct, frozen=True, array_like=True, tag=True):
     program: Program
     names: list[str]
-    stand_ins: list[str]
+    stand_ins: dict[str, int]  # with the number of arguments that each takes
     overruns: dict[int, Problem]  # the statements that ended an earlier process, by index
     seconds: float  # for each statement
     seed: int
@@ -162,6 +178,7 @@ class Origin(Struct, frozen=True):
     place: Place | None
     blank: Place | None
     cause: Problem | None
+    is_data: bool = False  # it holds something, and not a function
 
 
 class Loaded(Struct, frozen=True, array_like=True, tag=True):

@@ -30,7 +30,7 @@ class Parent:
         self._control, self._setup = control, setup
         self._preloaded: set[str] = set()
         surroundings.prepare()
-        self._bar = Bar(setup.barred)
+        self._bar = Bar(setup.barred, setup.not_barred)
         self._jail = Jail(setup)
         checks: dict[str, Any] = {"__name__": "public_checks"}
         exec(setup.provided[setup.checks], checks)
@@ -112,5 +112,5 @@ def main(descriptor: int) -> NoReturn:
         with suppress(EOFError, ConnectionError):
             Parent(control, wire.decoder(Setup).decode(control.receive())).serve()
     finally:
-        shutil.rmtree(os.environ["HOME"], ignore_errors=True)
+        shutil.rmtree(os.path.dirname(os.environ["HOME"]), ignore_errors=True)
     os._exit(0)  # unloading the libraries would only keep the judge waiting

@@ -9,8 +9,9 @@ import builtins
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
-from . import plots
+from . import magics, plots
 from .effects import Effects
 from .statements import Statement
 
@@ -25,12 +26,12 @@ _QUIET_PACKAGES = {
 _ACTS_OUTSIDE = re.compile(
     r"open|save|savez\w*|savetxt|tofile|dump|memmap|open_memmap|to_(csv|json|pickle|parquet)|write\w*"
     r"|seterr\w*|set_config|set_option|set_printoptions|set_bit_generator|enable_\w+"
-    r"|setattr|delattr|update_wrapper|simplefilter|filterwarnings|[gs]etcontext"
+    r"|setattr|delattr|update_wrapper|simplefilter|filterwarnings|[gs]etcontext|__cd__"
 )
 _REACHES_ANY_NAME = {
     *("exec", "eval", "globals", "locals", "vars", "__import__", "__main__", "modules"),
     *("__dict__", "__globals__", "__closure__", "__defaults__", "__kwdefaults__"),
-    *("f_globals", "f_locals", "builtins", "import_module"),
+    *("f_globals", "f_locals", "builtins", "import_module", magics.RUN),
 }
 _OWN_GENERATOR = {"default_rng", "Generator", "RandomState"}
 _GLOBAL_DRAWS = re.compile(
@@ -41,37 +42,58 @@ _GLOBAL_GENERATOR = "<the global random generators>"
 
 
 class Plan:
-    def __init__(self, statements: list[Statement], provided: set[str]) -> None:
+    def __init__(self, statements: list[Statement], names: Iterable[str], provided: set[str]):
         """`provided` names the modules that every student has, which keep no state."""
+        self._statements, self._names, self._provided = statements, set(names), provided
         self._quiet = _QUIET_PACKAGES | provided
-        self._statements = statements
         self._binders: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
             for name in statement.effects.binds:
                 self._binders[name].append(statement)
         self._set_attributes = {a for s in statements for a in s.effects.sets_attributes}
-        self.effects = [self._reach(statement.effects) for statement in statements]
+        self.effects = [self._effects_of(statement) for statement in statements]
         self._outward = [self._acts_outside(index) for index in range(len(statements))]
         self.changeable = self._find_changeable()
+        self.needed = self._find_needed()  # by index
 
-    def needed(self, names: Iterable[str]) -> set[int]:
-        """The indexes of the statements that must run."""
-        wanted = set(names)
+    def _find_needed(self) -> set[int]:
+        wanted = set(self._names)
         chosen: set[int] = set()
         waiting = {index for index, each in enumerate(self._statements) if each.code}
-        while found := {i for i in waiting if self._outward[i] or self._may_change(i, wanted)}:
+        found = {index for index in waiting if self._outward[index]}
+        while found := found | {index for index in waiting if self._may_change(index, wanted)}:
             waiting -= found
             chosen |= found
             for index in found:
                 effects = self.effects[index]
-                if self.reaches_any_name(index):
-                    return chosen | waiting
                 wanted |= effects.binds | effects.uses
-                if self._statements[index].kind == "definition":
-                    continue  # its draws happen in the judge's calls, which are seeded afresh
-                if self._draws_globally(effects):
+                # A function's own draws happen in the judge's calls, which are seeded afresh.
+                if self._statements[index].kind != "definition" and self._draws_globally(effects):
                     wanted.add(_GLOBAL_GENERATOR)
+            everything = any(map(self.reaches_any_name, found))
+            found = {i for i in waiting if everything and not self._is_lesson(self._statements[i])}
         return chosen
+
+    def _is_lesson(self, statement: Statement) -> bool:
+        """Whether it is just a call of one of the lesson's helpers, such as a check or a plot."""
+        binders = self._binders.get(statement.calls, [])
+        return bool(binders) and all(
+            binder.kind == "import" and binder.effects.packages <= self._provided
+            for binder in binders
+        )
+
+    def _effects_of(self, statement: Statement) -> Effects:
+        """The lesson's helpers only call the graded functions that they are given.
+
+        So such a call is needed only for the notebook's names that those functions change.
+        """
+        effects = self._reach(statement.effects)
+        if not self._is_lesson(statement):
+            return effects
+        lesson = self._reach(replace(statement.effects, uses=statement.effects.uses - self._names))
+        lesson.uses |= (effects.uses & self._binders.keys()) - self._names
+        lesson.binds |= effects.binds
+        return lesson
 
     def depends_on(self, name: str) -> set[str]:
         """`name`, and all the names from which it may be made."""

@@ -8,6 +8,7 @@ import dis
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import ModuleSpec
+from itertools import repeat
 from types import ModuleType
 from typing import Any
 
@@ -17,43 +18,67 @@ PACKAGES = {"matplotlib", "mpl_toolkits", "seaborn", "plotly", "ipywidgets", "IP
 
 
 class Nothing:
-    """Any attribute, item, call or sum of it is itself."""
+    """Any attribute, item, call or sum of it is a Nothing too."""
 
-    def _itself(self, *args: Any, **kwargs: Any) -> "Nothing":
-        return self
+    used = False  # set when code computes with one, as its result may then differ from Jupyter's
+    _length = 64  # enough colours for any `zip`
 
-    __call__ = __getitem__ = __setitem__ = __enter__ = __neg__ = _itself
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _itself
-    __truediv__ = __rtruediv__ = __mod__ = __rmod__ = __or__ = __ror__ = _itself
+    def __init__(self, length: int = _length) -> None:
+        self._length = length
+
+    def _nothing(self, *args: Any, **kwargs: Any) -> "Nothing":
+        return NOTHING
+
+    __setitem__ = __enter__ = __neg__ = __abs__ = __pow__ = _nothing
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _nothing
+    __truediv__ = __rtruediv__ = __mod__ = __rmod__ = __or__ = __ror__ = _nothing
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "Nothing":
+        """A colour map gives one colour for each number, and a palette as many as are asked for."""
+        last: Any = kwargs.get("n_colors", args[-1] if args else None)
+        if isinstance(last, int):
+            return Nothing(max(last, 0))
+        sized = isinstance(last, list | range) or (isinstance(last, np.ndarray) and last.ndim)
+        return Nothing(len(last)) if sized else NOTHING
+
+    def __getitem__(self, key: Any) -> "Nothing":
+        return Nothing(len(range(self._length)[key])) if isinstance(key, slice) else NOTHING
 
     def __getattr__(self, name: str) -> "Nothing":
         if name.startswith("__"):
             raise AttributeError(name)
-        return self
+        return NOTHING
 
     def __exit__(self, *exception: Any) -> None:
         return None
 
-    def __len__(self) -> int:
-        return 1
-
-    def __index__(self) -> int:
-        return 1
-
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
-        return _axes(1)
+        Nothing.used = True
+        return _axes(self._length)
 
     def __format__(self, specification: str) -> str:
         return ""
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __index__(self) -> int:
+        Nothing.used = True
+        return 1
+
+    def _compare(self, other: Any) -> bool:
+        Nothing.used = True
+        return False
+
+    __lt__ = __le__ = __gt__ = __ge__ = _compare
 
     def __iter__(self) -> Iterator["Nothing"]:
         # `counts, edges, bars = plt.hist(x)` needs as many items as there are names to its left.
         caller = sys._getframe(1)
         operation, count = caller.f_code.co_code[caller.f_lasti : caller.f_lasti + 2]
-        return iter(
-            [self]
-            * {"UNPACK_SEQUENCE": count, "UNPACK_EX": count + 9}.get(dis.opname[operation], 1)
-        )
+        if dis.opname[operation] != "UNPACK_SEQUENCE":
+            Nothing.used, count = True, self._length
+        return repeat(NOTHING, count)
 
 
 NOTHING = Nothing()

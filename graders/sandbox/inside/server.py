@@ -7,7 +7,6 @@ the value", and keeps its own watch on time.
 import mmap
 import os
 import signal
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from traceback import walk_stack, walk_tb
@@ -15,6 +14,7 @@ from types import FrameType
 from typing import Any, NoReturn
 
 import numpy as np
+from msgspec.structs import replace
 
 from . import wire
 from .barred import Bar
@@ -38,6 +38,8 @@ from .messages import (
     out_of_memory,
     out_of_time,
 )
+from .plots import Nothing
+from .stand_ins import StandIn
 from .surroundings import seed_everything
 
 RunCheck = Callable[[str, dict[str, Any]], tuple[bool, str]]
@@ -61,7 +63,7 @@ class Server:
         seed_everything(load.seed)
         reserve = mmap.mmap(-1, 2**22)  # room in which to report that memory ran out
         try:
-            stand_ins = {name: self._stand_in(name) for name in load.stand_ins}
+            stand_ins = [StandIn(*each, self._ask_the_judge) for each in load.stand_ins.items()]
             self._channel.send(self._execution.run(self._start_statement, stand_ins))
             while True:
                 self._set_timers(0)
@@ -81,7 +83,6 @@ class Server:
                 Path(name).write_bytes(data)
             except (OSError, ValueError):
                 continue  # a name that this disk cannot hold; the code that needs it will say so
-        sys.path.insert(0, self._setup.scratch)
 
     def _start_statement(self, index: int, place: Place, seconds: float) -> None:
         self._channel.send(Started(index, place))
@@ -121,7 +122,7 @@ class Server:
     def _attempt(self, name: str | None, action: Callable[[Any], Reply], argument: Any) -> Reply:
         if name and name not in self._execution.names:
             return Reply(problem=Problem("missing", f"The notebook does not define {name}."))
-        self._bar.active, self._bar.broken_by = True, ""
+        self._bar.active, self._bar.broken_by, Nothing.used = True, "", False
         try:
             reply = action(argument)
         except MemoryError:
@@ -135,7 +136,7 @@ class Server:
             message = f"It calls the library's own {self._bar.broken_by}, which is barred here."
             problem = Problem("barred", message, reply.problem.place if reply.problem else None)
             return Reply(None, problem, reply.arguments)
-        return reply
+        return replace(reply, used_plot=True) if Nothing.used else reply
 
     def _read(self, name: str) -> Reply:
         return Reply(wire.plain(self._execution.names[name]))
@@ -176,22 +177,10 @@ class Server:
                     arguments[position] = fresh[position]
         return wire.stacked(values)
 
-    def _stand_in(self, name: str) -> Callable[..., Any]:
-        def crossing(value: Any) -> Any:
-            if isinstance(value, np.random.Generator):
-                return wire.Rng(int(value.integers(2**62)))
-            return wire.plain(value)
-
-        def ask_the_judge(*arguments: Any, **keywords: Any) -> Any:
-            named = {key: crossing(value) for key, value in keywords.items()}
-            self._channel.send(Ask(name, [crossing(value) for value in arguments], named))
-            reply: Reply = self._receive()
-            if reply.problem:
-                raise ValueError(reply.problem.message)
-            return reply.value
-
-        ask_the_judge.__name__ = name
-        return ask_the_judge
+    def _ask_the_judge(self, question: Ask) -> Reply:
+        self._channel.send(question)
+        reply: Reply = self._receive()
+        return reply
 
 
 def _generator(rng: wire.Rng) -> np.random.Generator:

@@ -4,17 +4,16 @@ import __future__
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha1
-from posixpath import basename
 from types import CodeType
 from typing import Literal
 
 from . import magics
 from .effects import Effects, effects_of
-from .messages import Cell, Place, Program
+from .messages import Cell, Place, Program, file_to_run
 
 BLANK = re.compile(r"_{4,}")  # IPython gives a meaning to one, two and three
 
@@ -43,6 +42,7 @@ class Statement:
     code: CodeType | None = None  # None where the text is not Python, with the `error`
     error: str = ""
     blank: int | None = None
+    calls: str = ""  # the function's name, if the statement is just a call
     runs: str = ""  # the file that `%run` names
 
 
@@ -53,20 +53,13 @@ def statements_of(program: Program) -> list[tuple[Place, Statement]]:
     def expand(cells: list[Cell], running: list[str]) -> Iterator[tuple[Place, Statement]]:
         for cell in cells:
             for statement in compile_cell(cell.source, lazy, not cell.start.cell):
-                sibling = _sibling(statement.runs, program) if statement.runs else None
+                sibling = file_to_run(statement.runs, program.siblings)
                 if sibling and sibling not in running:
                     yield from expand(program.siblings[sibling], [*running, sibling])
                 else:
                     yield cell.start, statement
 
     return list(expand(program.cells, []))
-
-
-def _sibling(path: str, program: Program) -> str | None:
-    for name in (path, path + ".py", basename(path), basename(path) + ".py"):
-        if name in program.siblings:
-            return name
-    return None
 
 
 @cache
@@ -103,23 +96,27 @@ def _parse_piecewise(source: str) -> Iterator[ast.stmt | Statement]:
     ends = [*starts[1:], len(lines)]
     done = 0
     for position, start in enumerate(starts):
-        if start < done:
-            continue
-        errors = []
-        for done in ends[position : position + 200]:
-            try:
-                yield from magics.parse("\n" * start + "\n".join(lines[start:done]))
+        if start >= done:
+            parsed, done = _next_statement(lines, start, ends[position : position + 200])
+            yield from parsed
+
+
+def _next_statement(
+    lines: list[str], start: int, ends: list[int]
+) -> tuple[Sequence[ast.stmt | Statement], int]:
+    """The statement that begins at `start`, and the one of `ends` at which it stops."""
+    errors = []
+    for end in ends:
+        try:
+            return magics.parse("\n" * start + "\n".join(lines[start:end])), end
+        except _UNPARSABLE as error:
+            if "unicode error" in str(error):  # a whole string, such as a text cell with LaTeX
+                return [_lost("", error, start + 1)], end
+            errors.append(error)
+            # Only an open string or bracket can be mended by the lines that follow.
+            if not re.search("never closed|unterminated triple", str(error)):
                 break
-            except _UNPARSABLE as error:
-                errors.append(error)
-                # Only an open string or bracket can be mended by the lines that follow.
-                if not re.search("never closed|unterminated triple", str(error)):
-                    done = 0
-                    break
-        else:
-            done = 0
-        if not done:
-            yield _lost("\n".join(lines[start : ends[position]]), errors[0], start + 1)
+    return [_lost("\n".join(lines[start : ends[0]]), errors[0], start + 1)], ends[0]
 
 
 def _compile(node: ast.stmt, filename: str, flags: int, may_hold_blank: bool) -> Statement:
@@ -128,12 +125,14 @@ def _compile(node: ast.stmt, filename: str, flags: int, may_hold_blank: bool) ->
     except _UNPARSABLE as error:
         name = getattr(node, "name", "")
         return _lost(f"def {name}", error, node.lineno)
-    runs = ""
+    calls = runs = ""
     match node:
         case ast.Expr(ast.Call(ast.Name(magics.RUN), [ast.Constant(str(runs))])):
             pass
+        case ast.Expr(ast.Call(ast.Name(calls))):
+            pass
     blank = min(_blank_lines(node), default=None) if may_hold_blank else None
-    return Statement(node.lineno, effects_of(code), _kind(node), code, blank=blank, runs=runs)
+    return Statement(node.lineno, effects_of(code), _kind(node), code, "", blank, calls, runs)
 
 
 def _kind(node: ast.stmt) -> Kind:
