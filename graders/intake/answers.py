@@ -8,35 +8,54 @@ from kgrade.lesson.template import template_cells
 
 MAX_EXPLANATION = 5_000
 
-_BLANK = re.compile(r"_{4,}|(=|return)[ \t]*\.\.\.|^[ \t]*\.\.\.[ \t]*$", re.MULTILINE)
-_LONG_STRING = re.compile(r"('''|\"\"\").*?\1", re.DOTALL)  # such as our two modules' text
+_LONG_STRING = re.compile(r"""(\'\'\'|\"\"\").*?\1""", re.DOTALL)  # such as our two modules' text
+_SHORT_STRING = re.compile(r"""(['"]).{0,200}?\1""")
+_BLANK = re.compile(r"_{4,}|(=|return)\s*\.\.\.")
+_EMPTY_BODY = re.compile(
+    r":(''|pass|\.\.\.|return(None)?|raiseNotImplementedError(\(.{0,80}\))?){1,4}$"
+)
+_IMPORT = re.compile(r"\bfrom +([\w.]{1,99}) +import +(\([^()]{0,999}\)|.{0,999})")
+_RUN = re.compile(r"""(?:%run|_magic\(['"]run['"],) +(?:-\w+ +){0,9}['"]?([^\s'"]{1,999})""")
 _EXPLANATION = re.compile(r"^[#*_ \t]{0,9}Explanation (\d{1,3})\b[.:*_ \t]*", re.MULTILINE | re.I)
 _PLACEHOLDER = re.compile(r"[*_]?Write a few sentences here\.?[*_]?")
 
 
+def _code_of(document: Document) -> str:
+    """Without comments or long strings. The text is never parsed here, outside the sandbox."""
+    code = "\n".join(_LONG_STRING.sub("''", cell.source) for cell in document.code)
+    return re.sub("#.*", "", code)
+
+
 def definitions(document: Document, lesson: Lesson) -> dict[str, str]:
-    """For each graded name, the text that last binds it, without comments or spaces."""
+    """For each graded name, the text that last binds it, without spaces; "" if that is a blank."""
     names = "|".join(name for question in lesson.questions for name in question.names)
     binding = re.compile(rf"\b(?:def|as|import) +({names})\b|\b({names}) *(?::[^=]{{0,80}})?=(?!=)")
-    found: dict[str, list[str]] = {}
-    for cell in document.code:
-        block: list[str] = []
-        for line in _LONG_STRING.sub("''", cell.source).split("\n"):
-            line = line.partition("#")[0]
-            if line[:1].strip():
-                block = []
-            block.append(line)
-            # An exported `%%time` cell is one line, with its newlines spelt out.
-            for function, variable in binding.findall(line.replace("\\n", " ")):
-                if function or not line[:1].isspace():
-                    found[function or variable] = block
-    texts = {id(block): "\n".join(block) for block in found.values()}
-    return {name: texts[id(block)] for name, block in found.items()}
+    found: dict[str, str] = {}
+    for block in re.split(r"\n(?=[^\s)\]}])", _code_of(document)):
+        # An exported `%%time` cell is one line, with its newlines spelt out.
+        bound = [
+            function or variable
+            for line in block.replace("\\n", "\n").split("\n")
+            for function, variable in binding.findall(line)
+            if function or not line[:1].isspace()
+        ]
+        if bound:
+            text = "".join(block.split())
+            unanswered = _BLANK.search(_SHORT_STRING.sub("", block)) or _EMPTY_BODY.search(
+                text[-200:]
+            )
+            found |= dict.fromkeys(bound, "" if unanswered else text)
+    return found
 
 
-def answered(found: dict[str, str]) -> dict[str, str]:
-    """Those of `found` that hold no blank, in a form that ignores layout."""
-    return {name: "".join(text.split()) for name, text in found.items() if not _BLANK.search(text)}
+def borrowings(document: Document) -> list[tuple[str, set[str] | None]]:
+    """Each file that the document takes names from, and which: None stands for all."""
+    code = _code_of(document)
+    imports = [
+        (module.replace(".", "/") + ".py", None if "*" in names else set(re.findall(r"\w+", names)))
+        for module, names in _IMPORT.findall(code)
+    ]
+    return [*imports, *((path, None) for path in _RUN.findall(code))]
 
 
 def answer_count(answers: dict[str, str], lesson: Lesson) -> int:

@@ -3,7 +3,7 @@
 from io import BytesIO
 from zipfile import ZipFile
 
-from kgrade.intake.uploads import Refusal, Room, is_junk, safe_name, shown, unused_name
+from kgrade.intake.uploads import Refusal, Room, safe_name, shown, unused_name, without_junk
 
 MAX_NESTING = 3
 MAX_ENTRIES = 50_000  # junk included, such as a virtual environment zipped by accident
@@ -22,7 +22,8 @@ def unpacked(files: dict[str, bytes]) -> dict[str, bytes]:
             raise Refusal(f"It holds zips inside zips, more than {MAX_NESTING} deep.")
         with _opened(name, data) as archive:
             members = [m for m in archive.infolist() if not m.filename.endswith(("/", "\\"))]
-            members = [member for member in members if not is_junk(member.filename)]
+            wanted = without_junk(member.filename for member in members)
+            members = [member for member in members if member.filename in wanted]
             room.take_files(len(members))
             for member in members:
                 inner = safe_name(f"{name}/{safe_name(member.filename)}")

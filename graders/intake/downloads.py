@@ -31,6 +31,7 @@ class Entry(Struct, frozen=True):
     sources: list[Source]
     notes: list[str] = []  # for the student
     flags: list[str] = []  # for the TA
+    order: float | None = None  # greater for a later attempt
 
 
 class Download(Struct, frozen=True):
@@ -78,7 +79,7 @@ class _Search:
         # A shell pattern can name all of a download's files. One file alone keeps its stem.
         if len(files) > 1 and self.as_lms(list(files)):
             return
-        uploads: list[Item] = [file for file in files if not self.in_zip(file)]
+        uploads: list[Item] = [file for file in files if not self.in_zip(file, len(files) > 1)]
         if len(files) == 1:
             self.attempts += folder.read(uploads)
         else:
@@ -89,15 +90,15 @@ class _Search:
         if self.as_lms(items):
             return
         only = _only_candidate(items)
-        if isinstance(only, DiskItem) and self.in_zip(only, in_class_folder=True):
+        if isinstance(only, DiskItem) and self.in_zip(only, among_others=True):
             self._list_others(items, only)
             return
         if only and only.is_folder and folder.whose(only.name, only.children()) == "class":
             self._doubt(only)
         self.as_plain(items)
 
-    def in_zip(self, file: DiskItem, in_class_folder: bool = False) -> bool:
-        """Read `file` if it is a zip of a class."""
+    def in_zip(self, file: DiskItem, among_others: bool = False) -> bool:
+        """Read `file` if it is a zip of a class. Among other files, only an LMS's is sure to be."""
         if file.is_folder or not file.name.lower().endswith(".zip"):
             return False
         try:
@@ -113,7 +114,7 @@ class _Search:
                 raise UserError(f"{file.place} cannot be read ({error})") from error
             items, around = _unwrapped(root)
             whose = folder.whose(folder.stem(file), items)
-            if whose == "class" and not in_class_folder:
+            if whose == "class" and not among_others:
                 self._list_others(around)
                 self.as_plain(items)
                 return True
@@ -191,7 +192,7 @@ def _latest(attempts: list[Attempt]) -> Entry:
         flags.append(
             f"The latest attempt has no notebook, but {with_work[-1].items[-1].place} has."
         )
-    return Entry(latest.student, latest.sources, notes, flags)
+    return Entry(latest.student, latest.sources, notes, flags, latest.order)
 
 
 def _has_work(attempt: Attempt) -> bool:

@@ -1,25 +1,21 @@
 """Chooses, from all that a student handed in, the one document to grade."""
 
 import posixpath
-import re
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from kgrade.intake.answers import answer_count, answered, definitions, explanations
+from kgrade.intake.answers import answer_count, borrowings, definitions, explanations
 from kgrade.intake.archives import unpacked
 from kgrade.intake.documents import Document, Unreadable, read_document
 from kgrade.intake.files import Upload
 from kgrade.intake.uploads import Refusal, shown
 from kgrade.lesson.source import Lesson
-from kgrade.sandbox.inside.messages import Cell, Program
+from kgrade.sandbox.inside.messages import MAX_FILE_BYTES, Cell, Program, file_to_run
 
 WHAT_TO_SEND = "Hand in the notebook itself: the .ipynb file that you filled in."
-MAX_SUPPORT_FILE_BYTES = 16 * 2**20
 MAX_SUPPORT_BYTES = 32 * 2**20
 MAX_CODE_IN_ALL = 5_000_000  # characters, over all of an upload's notebooks and scripts
-
-_USES_FILES = re.compile(r"^.{0,40}?(?:\bimport\b|%run\b|'run').{0,300}", re.MULTILINE)
 
 
 @dataclass
@@ -31,6 +27,14 @@ class Submission:
     explanations: dict[int, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _Candidate:
+    name: str
+    answers: dict[str, str]  # their text, by graded name
+    count: int
+    parts: list[str]  # the other files from which it takes answers
+
+
 def read_submission(upload: Upload, lesson: Lesson) -> Submission:
     try:
         if upload.refusal:
@@ -39,8 +43,8 @@ def read_submission(upload: Upload, lesson: Lesson) -> Submission:
         documents, unreadable = _read_all(files)
     except Refusal as refusal:
         return _nothing(f"The upload was not opened. {refusal}")
-    answers = _answers_by_candidate(documents, lesson)
-    if not answers:
+    candidates = _candidates(documents, lesson)
+    if not candidates:
         arrived = {name: str(what) for name, what in unreadable.items()}
         for name, document in documents.items():
             kind = "text or code" if document.is_script else "a notebook"
@@ -48,36 +52,36 @@ def read_submission(upload: Upload, lesson: Lesson) -> Submission:
         what = _some([f"{shown(name)} is {what}" for name, what in arrived.items()])
         return _nothing(f"Nothing could be graded: {what or 'no file arrived'}.")
 
-    counts = {name: answer_count(found, lesson) for name, found in answers.items()}
-    best, *others = sorted(
-        answers, key=lambda name: (-counts[name], documents[name].is_script, name)
-    )
-    submission = Submission(_program(best, documents, files), best)
-    submission.explanations = explanations(documents[best], lesson)
+    best, *others = candidates
+    submission = Submission(_program(best.name, documents, files), best.name)
+    for name in (best.name, *best.parts):
+        for number, text in explanations(documents[name], lesson).items():
+            submission.explanations[number] = submission.explanations.get(number) or text
+    others = [other for other in others if other.name not in best.parts]
     if others:
         submission.notes.append(
-            f"Several files could be the work. {shown(best)} was graded, as none holds more "
-            f"answers. Not graded: {_some([shown(name) for name in others])}."
+            f"Several files could be the work. {shown(best.name)} was graded, as none holds more "
+            f"answers. Not graded: {_some([shown(other.name) for other in others])}."
         )
     rivals = [
-        shown(name)
-        for name in others
-        if answers[name].keys() - answers[best].keys()
-        or (counts[name] == counts[best] and answers[name] != answers[best])
+        shown(other.name)
+        for other in others
+        if other.answers.keys() - best.answers.keys()
+        or (other.count == best.count and other.answers != best.answers)
     ]
     if rivals:
         submission.flags.append(
-            f"{shown(best)} was graded, but as many answers, or answers that it lacks, are in "
+            f"{shown(best.name)} was graded, but as many answers, or answers that it lacks, are in "
             f"{_some(rivals)}. Check which is the work."
         )
     doubtful = [
         f"{shown(name)} is {what}"
         for name, what in unreadable.items()
-        if what.may_be_the_work or not answers[best]
+        if what.may_be_the_work or not best.answers
     ]
-    if doubtful and counts[best] < len(lesson.questions) - 1 + len(lesson.readings):
+    if doubtful and any(n not in best.answers for each in lesson.questions for n in each.names):
         submission.notes.append(f"Not read: {_some(doubtful)}.")
-        submission.flags.append(f"{shown(best)} is unfinished, and {_some(doubtful)}.")
+        submission.flags.append(f"{shown(best.name)} is unfinished, and {_some(doubtful)}.")
     return submission
 
 
@@ -103,34 +107,26 @@ def _read_all(files: dict[str, bytes]) -> tuple[dict[str, Document], dict[str, U
     return documents, unreadable
 
 
-def _answers_by_candidate(
-    documents: dict[str, Document], lesson: Lesson
-) -> dict[str, dict[str, str]]:
-    """A file that another one imports or runs is part of that one, and no candidate itself."""
+def _candidates(documents: dict[str, Document], lesson: Lesson) -> list[_Candidate]:
+    """The documents that define or borrow any graded name, the likeliest to be the work first."""
     own = {name: definitions(document, lesson) for name, document in documents.items()}
-    stems = {name: posixpath.basename(name).partition(".")[0] for name in own if own[name]}
-    parts: dict[str, list[str]] = {}
+    lenders = {posixpath.basename(name): name for name in documents if own[name]}
+    candidates = []
     for name, document in documents.items():
-        lines = [line for cell in document.code for line in _USES_FILES.findall(cell.source)]
-        # Only a script can be imported, so `import kmeans` does not mean kmeans.ipynb.
-        imported = set(re.findall(r"[\w-]+", " ".join(lines))) if len(documents) > 1 else set()
-        run = " ".join(line for line in lines if "run" in line)[:10_000]
-        parts[name] = [
-            other
-            for other, stem in stems.items()
-            if other != name
-            and (stem in imported if documents[other].is_script else stem and stem in run)
-        ]
-    used = {part for name in parts for part in parts[name] if name not in parts[part]}
-    return {
-        name: {
-            graded: text
-            for part in (*parts[name], name)
-            for graded, text in answered(own[part]).items()
-        }
-        for name in documents
-        if name not in used and (own[name] or parts[name])
-    }
+        found, parts = dict(own[name]), []
+        for path, names in borrowings(document) if len(documents) > 1 else ():
+            part = lenders.get(file_to_run(path, lenders) or "", name)
+            if part != name and part not in parts:
+                parts.append(part)
+                lent = {n: text for n, text in own[part].items() if names is None or n in names}
+                found |= {n: text for n, text in lent.items() if names or not found.get(n)}
+        if found:
+            answers = {graded: text for graded, text in found.items() if text}
+            candidates.append(_Candidate(name, answers, answer_count(answers, lesson), parts))
+    # Of equals, a notebook holds the explanations, and a file that borrows is the scratch one.
+    return sorted(
+        candidates, key=lambda c: (-c.count, documents[c.name].is_script, len(c.parts), c.name)
+    )
 
 
 def _program(chosen: str, documents: dict[str, Document], files: dict[str, bytes]) -> Program:
@@ -147,7 +143,7 @@ def _program(chosen: str, documents: dict[str, Document], files: dict[str, bytes
         if name in documents:
             cells = documents[name].code
             siblings[local] = [replace(c, start=replace(c.start, file=local)) for c in cells]
-        if len(files[name]) <= min(room, MAX_SUPPORT_FILE_BYTES):
+        if len(files[name]) <= min(room, MAX_FILE_BYTES):
             support[local] = files[name]
             room -= len(files[name])
     return Program(documents[chosen].code, siblings, support)

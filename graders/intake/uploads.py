@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -14,6 +14,7 @@ from kgrade.intake.files import Source, Upload
 MAX_BYTES = 128 * 2**20  # Gradescope itself stops at 100 MB
 MAX_FILES = 1_000
 
+_VENV_MARK = "pyvenv.cfg"
 _JUNK = {
     *("__macosx", ".ds_store", "thumbs.db", "desktop.ini", ".ipynb_checkpoints", "__pycache__"),
     *(".git", ".venv", "site-packages", "node_modules", ".virtual_documents", ".otter_log"),
@@ -30,6 +31,13 @@ def is_junk(name: str) -> bool:
     return not _JUNK.isdisjoint(parts) or parts[-1].startswith("._")
 
 
+def without_junk(names: Iterable[str]) -> set[str]:
+    """`names`, less the junk and any virtual environment, whatever that is called."""
+    names = list(names)
+    environments = tuple(n.removesuffix(_VENV_MARK) for n in names if n.endswith(f"/{_VENV_MARK}"))
+    return {name for name in names if not is_junk(name) and not name.startswith(environments[:20])}
+
+
 def sources_at(path: Path) -> list[Source]:
     """One file, or each file in a folder. Links within the folder are listed, not followed."""
     root = path.resolve()
@@ -39,7 +47,7 @@ def sources_at(path: Path) -> list[Source]:
     folders = [root]
     while folders and len(sources) <= MAX_FILES:
         for child in sorted(folders.pop().iterdir()):
-            if is_junk(child.name):
+            if is_junk(child.name) or os.path.isfile(child / _VENV_MARK):
                 continue
             if child.is_dir() and not child.is_symlink():
                 folders.append(child)
@@ -53,9 +61,10 @@ def read_upload(sources: Sequence[Source]) -> Upload:
     files: dict[str, bytes] = {}
     room = Room()
     try:
-        room.take_files(len(sources))
+        wanted = without_junk(source.name for source in sources)
         for source in sources:
-            if not is_junk(source.name):
+            if source.name in wanted:
+                room.take_files(1)
                 files[unused_name(safe_name(source.name), files)] = _read(source, room)
     except Refusal as refusal:
         return Upload(refusal=str(refusal))
@@ -113,7 +122,7 @@ def safe_name(name: str) -> str:
     return "/".join(parts).encode(errors="replace").decode()
 
 
-def unused_name(name: str, taken: Iterable[str]) -> str:
+def unused_name(name: str, taken: Container[str]) -> str:
     """`name`, in a folder of its own if another file has it."""
     candidate, copy = name, 1
     while candidate in taken:

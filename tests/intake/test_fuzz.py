@@ -88,7 +88,7 @@ def test_damaged_archives(data):
 def test_any_text_as_code(source, cell):
     statements = [each for _, each in statements_of(Program([Cell(Place(cell, 1), source)]))]
     assert all(statement.code or statement.error for statement in statements)
-    assert Plan(statements, set()).needed(["f"]) <= set(range(len(statements)))
+    assert Plan(statements, ["f"], set()).needed <= set(range(len(statements)))
 
 
 @fuzzed
