@@ -69,10 +69,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_settings(path: Path | None) -> Settings:
-    """Read `path`; without one, the working folder's file if there is one, as Otter does."""
-    if path is None and not Path(CONFIG_NAME).exists():
+    """The defaults, if there is no file."""
+    if path is None:
         return Settings()
-    path = path or Path(CONFIG_NAME)
     try:
         return msgspec.convert(
             json.loads(path.read_bytes(), object_pairs_hook=_once_each), Settings

@@ -11,7 +11,6 @@ from kgrade.errors import UserError
 from kgrade.results import store
 
 ADJUSTMENTS = "adjustments.csv"
-_OURS = ("grades.csv", "mistakes.csv", "index.html", store.ROSTER, "students")
 _UNFINISHED_NOTE = (
     b"Grading is under way, or was stopped. The marks in this folder may be out of date.\n"
     b"The same `kgrade grade` command finishes the rest, and removes this file.\n"
@@ -24,7 +23,7 @@ def require_own(out: Path, inputs: Sequence[Path]) -> None:
         raise UserError(f"--out {out} is also an input. Give the results a folder of their own.")
     if (out / REGISTER).exists() or (out / store.UNFINISHED).exists():
         return
-    for name in _OURS:
+    for name in (*store.CLASS_FILES, "students"):
         if (out / name).exists():
             raise UserError(f"{out / name} is not kgrade's and would be lost. Use another --out.")
 

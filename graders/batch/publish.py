@@ -23,6 +23,10 @@ from kgrade.settings import Settings
 
 NOT_GRADED = "No result is stored, as a run was stopped. Grade the upload again."
 OUT_OF_DATE = "Marked under earlier tests or settings. Grade the upload again to bring it in line."
+DECIDED_EARLIER = (
+    "Their adjustments were made for an earlier upload. Delete those rows, or change one (its "
+    "comment will do) to keep them."
+)
 
 
 def publish(
@@ -42,6 +46,9 @@ def publish(
             student, folder = member.student, store.student_folder(out, member.folder)
             result = _result(out, member, basis, lesson)
             marks = final_marks(result, student, settings, adjustments.get(student.id, ()))
+            if member.decided_on not in ("", member.upload):
+                status = "review" if marks.status == "graded" else marks.status
+                marks = replace(marks, status=status, flags=[*marks.flags, DECIDED_EARLIER])
             store.write_json(folder / "results.json", gradescope_results(result, marks, settings))
             # Rendering is most of a rerun's time, so each page ends by saying what it came from.
             page = folder / "feedback.html"
@@ -66,9 +73,9 @@ def _result(out: Path, member: Member, basis: Fingerprint, lesson: Lesson) -> Re
     if record is None or record.fingerprint.upload != member.upload:
         return fault(NOT_GRADED, lesson)
     result, flags = record.result, member.flags
-    status = "review" if flags and result.status == "graded" else result.status
     if replace(record.fingerprint, upload="") != basis:
         flags = [*flags, OUT_OF_DATE]
+    status = "review" if flags and result.status == "graded" else result.status
     return replace(
         result, status=status, notes=member.notes + result.notes, flags=result.flags + flags
     )

@@ -9,8 +9,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from kgrade.batch.fingerprint import digest
 from kgrade.errors import UserError
 from kgrade.intake.downloads import Entry
+from kgrade.results.adjustments import LATE, Adjustment
 from kgrade.results.roster import Student
 from kgrade.results.store import FORMAT, read_stored, student_folder
 
@@ -26,6 +28,9 @@ class Member(Struct, frozen=True):
     notes: list[str] = []  # these two are the download's, which a result knows nothing of
     flags: list[str] = []
     replaces: str = ""  # the digest of the LMS's upload, if the staff gave a file in its place
+    order: float | None = None  # greater for a later attempt, where the LMS shows it
+    decisions: str = ""  # the digest of their adjustments,
+    decided_on: str = ""  # and of the upload that they had when those last changed
 
 
 class Register(Struct, frozen=True):
@@ -61,20 +66,32 @@ def enrol(
         student, known = entry.student, earlier.get(entry.student.id)
         folder = known.folder if known else folder_name(student.id, taken)
         taken.add(_as_a_disk_sees(folder))
-        member = Member(student, folder, upload, entry.notes, entry.flags)
+        member = Member(student, folder, upload, entry.notes, entry.flags, order=entry.order)
+        if known:
+            member = replace(member, decisions=known.decisions, decided_on=known.decided_on)
         if known and student.lms == "folder" and known.student.lms != "folder":
             # A file that came by mail has neither the gradebook's ids nor a hand-in time.
-            member = replace(member, student=known.student, replaces=known.replaces or known.upload)
-        elif known and (upload == known.replaces or _is_earlier(student, known.student)):
+            replaces = known.replaces or known.upload
+            member = replace(member, student=known.student, replaces=replaces, order=known.order)
+        elif known and (upload == known.replaces or _is_earlier(member, known)):
             superseded.append(student.id)
             continue
         members[student.id] = member
     return [members[student_id] for student_id in sorted(members)], superseded
 
 
-def _is_earlier(attempt: Student, other: Student) -> bool:
-    times = attempt.submitted_at, other.submitted_at
-    return bool(times[0] and times[1] and times[0].timestamp() < times[1].timestamp())
+def _is_earlier(attempt: Member, other: Member) -> bool:
+    same_lms = attempt.student.lms == other.student.lms
+    return bool(same_lms and attempt.order and other.order and attempt.order < other.order)
+
+
+def with_decisions(member: Member, adjustments: Sequence[Adjustment]) -> Member:
+    """Notes which upload the adjustments were made for, so that a new one can be flagged."""
+    about_the_work = [each for each in adjustments if each.question != LATE]
+    decisions = digest(about_the_work) if about_the_work else ""
+    if decisions == member.decisions:
+        return member
+    return replace(member, decisions=decisions, decided_on=member.upload if decisions else "")
 
 
 def folder_name(student_id: str, taken: set[str]) -> str:
@@ -87,8 +104,8 @@ def folder_name(student_id: str, taken: set[str]) -> str:
     if is_safe and _as_a_disk_sees(student_id) not in taken:
         return student_id
     readable = re.sub(r"\W+", "_", student_id).strip("_")[:24] or "student"
-    digest = hashlib.sha256(student_id.encode()).hexdigest()[:8]
-    return folder_name(f"{readable}-{digest}", taken)
+    suffix = hashlib.sha256(student_id.encode()).hexdigest()[:8]
+    return folder_name(f"{readable}-{suffix}", taken)
 
 
 def _as_a_disk_sees(name: str) -> str:

@@ -17,7 +17,7 @@ from kgrade.batch import folder, pools
 from kgrade.batch.fingerprint import code_digest, settings_digest
 from kgrade.batch.job import Job, result_of
 from kgrade.batch.publish import publish
-from kgrade.batch.register import REGISTER, Member, Register, enrol, read_register
+from kgrade.batch.register import REGISTER, Member, Register, enrol, read_register, with_decisions
 from kgrade.batch.summary import Summary
 from kgrade.errors import UserError
 from kgrade.intake.downloads import Entry, find_students
@@ -77,6 +77,7 @@ def grade_class(request: Request) -> Summary:
         file, notices = folder.find_adjustments(out, request.adjustments, register.adjustments)
         applied = sha256((out / file).read_bytes()).hexdigest() if file else ""
         adjustments = read_adjustments(out / file, students, lesson, settings) if file else {}
+        members = [with_decisions(m, adjustments.get(m.student.id, ())) for m in members]
         check_extensions(settings.options.late, students)
         notices += filter(None, [late_warning(settings.options.late, students)])
 

@@ -63,10 +63,8 @@ def grade(
     """
     from kgrade.batch.run import Request, grade_class
     from kgrade.reports.wording import counted
-    from kgrade.settings import CONFIG_NAME, load_settings
+    from kgrade.settings import load_settings
 
-    if config is None and Path(CONFIG_NAME).exists():
-        config = Path(CONFIG_NAME)
     settings = load_settings(config)
     if unconfined:
         click.echo("Unconfined: student code can read, write and connect as you can.", err=True)

@@ -71,8 +71,7 @@ def export_marks(
 
 def _require_new_files(outputs: list[Path], inputs: list[Path], results: Path) -> None:
     """`samefile` also sees through links, and through a disk that ignores letter case."""
-    graded = ("grades.csv", "mistakes.csv", "index.html", REGISTER, store.ROSTER)
-    inputs = [*inputs, *(results / name for name in graded)]
+    inputs = [*inputs, *(results / name for name in (*store.CLASS_FILES, REGISTER))]
     for output in filter(Path.exists, outputs):
         for source in filter(Path.exists, inputs):
             if output.samefile(source):

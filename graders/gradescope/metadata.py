@@ -1,7 +1,9 @@
 """Who submitted, when, and when it was due, from Gradescope's `submission_metadata.json`."""
 
+import json
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -26,11 +28,16 @@ class _Metadata(Struct):
     users: list[_User] | None = None
 
 
+def _without_empty_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value != ""}
+
+
 def read_metadata(path: Path) -> tuple[Student, datetime | None]:
     """A student's own due date beats the assignment's, and a group has its members' latest."""
     try:
-        metadata = msgspec.json.decode(path.read_bytes(), type=_Metadata)
-    except (OSError, msgspec.DecodeError):
+        fields = json.loads(path.read_bytes(), object_hook=_without_empty_fields)
+        metadata = msgspec.convert(fields, _Metadata)
+    except (OSError, ValueError, msgspec.ValidationError):
         metadata = _Metadata()  # only lateness needs it, and that flags a missing time itself
     users = metadata.users or [_User()]
     ids = [str(each) for user in users for each in (user.sid, user.email) if each] or ["student"]

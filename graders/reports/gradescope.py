@@ -113,6 +113,8 @@ def _broken_rule(rule: RuleResult) -> str:
     lines = [f"Broken: {rule.text}", rule.reason, f"At {rule.place}." if rule.place else ""]
     if example := rule.counterexample:
         parts = {"Try this": example.code, "Expected": example.expected, "Got": example.got}
+        if len(example.code) > MAX_PARAGRAPH // 2:  # cut short, it could not be pasted
+            parts["Try this"] = f"(a large input, left out here)\n{example.code.splitlines()[-1]}"
         lines += [f"{label}:\n{indent(text, '    ')}" for label, text in parts.items() if text]
     return "\n".join(filter(None, lines))
 

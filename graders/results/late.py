@@ -74,6 +74,8 @@ def days_late(policy: LatePolicy, student: Student, due: datetime | None = None)
     if handed_in is None:
         if student.marked_late:
             raise UnknownLateness("The LMS marks this late, but gives no time")
+        if student.lms == "gradescope":
+            raise UnknownLateness("Gradescope's metadata gives no readable hand-in time")
         return 0
     due = _due_for(policy, student, due)
     if not handed_in.tzinfo:
@@ -124,7 +126,9 @@ def check_extensions(policy: LatePolicy | None, students: Sequence[Student]) -> 
 
 def late_warning(policy: LatePolicy | None, students: Sequence[Student]) -> str:
     """A line for the TA if the policy cannot reach some students, else ""."""
-    untimed = sum(s.submitted_at is None and s.lms != "canvas" for s in students)
+    untimed = sum(
+        s.submitted_at is None and s.lms not in ("canvas", "gradescope") for s in students
+    )
     if policy is None or not untimed:
         return ""
     return (

@@ -16,6 +16,7 @@ from kgrade.results.roster import Roster
 
 FORMAT = 1
 ROSTER = "class.json"
+CLASS_FILES = ("grades.csv", "mistakes.csv", "index.html", ROSTER)
 RECORD = "record.json"
 UNFINISHED = "UNFINISHED.txt"  # exists from a run's first change until its last
 PARTIAL = ".kgrade-part"

@@ -117,7 +117,29 @@ def test_only_leaves_the_others_and_says_that_their_marks_are_old(graded):
     assert graded.graded() == ["bo"]
     assert graded.totals() == {"ada": "100", "bo": "90", "cy": "94"}  # reading 8 needs lloyd
     assert "ada, cy: Marked under earlier tests or settings" in printed
+    assert graded.rows()["ada"]["status"] == "review"  # so that export holds it back
     assert "earlier tests" not in graded.grade()
+
+
+def test_adjustments_made_for_an_earlier_upload_are_flagged(graded):
+    graded.write("out/adjustments.csv", HEADER + "bo,total,0,Sent a PDF\n")
+    graded.grade()
+    assert graded.rows()["bo"]["status"] == "graded"
+    graded.hand_in(bo="")
+    assert "made for an earlier upload" in graded.grade()
+    assert graded.rows()["bo"]["status"] == "review"
+    graded.write("out/adjustments.csv", HEADER + "bo,total,50,Sent again\n")
+    graded.grade()
+    assert (graded.rows()["bo"]["status"], graded.totals()["bo"]) == ("graded", "50")
+
+
+def test_an_old_canvas_download_does_not_undo_a_later_attempt(course):
+    for attachment, words in ((5090, ""), (5001, "lloyd")):
+        with ZipFile(course.root / "submissions.zip", "w") as archive:
+            archive.writestr(f"ada_101_{attachment}_kmeans.py", f"ada {words}")
+            archive.writestr("bo_102_5002_kmeans.py", "bo")
+        course.grade("submissions.zip")
+    assert course.totals() == {"101": "100", "102": "100"}
 
 
 def test_an_old_download_undoes_neither_a_later_attempt_nor_a_file_given_by_hand(course):

@@ -133,9 +133,7 @@ def test_settings_reach_the_zip(tree_for):
     assert "lloyd" not in [test["name"] for test in results["tests"]]
 
 
-@pytest.mark.parametrize(
-    ("own_due_date", "score"), [(None, 80), ("2027-03-04T00:00:00-08:00", 100)]
-)
+@pytest.mark.parametrize(("own_due_date", "score"), [("", 80), ("2027-03-04T00:00:00-08:00", 100)])
 def test_lateness_comes_from_the_metadata(tree_for, own_due_date, score):
     tree = tree_for(filled(), configured(late={"percent_per_day": 10}))
     metadata = {
@@ -167,6 +165,7 @@ def test_without_landlock_the_drop_of_privileges_guards_the_tree(tree_for, tmp_p
     targets = ["source/otter_config.json", "submission_metadata.json", "results/results.json"]
     tries = [f"open({str(tmp_path / 'tree' / target)!r})" for target in targets]
     tries += ["import socket; socket.socket()", "import os; os.kill(os.getppid(), 0)"]
+    tries += ["os.rename(os.getcwd(), os.getcwd() + '-kept')"]
     late_import = "def kmeans_cost(X, labels, centers):\n    import colorsys, numpy.fft\n"
     answer = {"kmeans_cost": late_import + "    return ((X - centers[labels]) ** 2).sum()"}
     results = without_landlock(tree_for(filled(answer, after=tries)))
