@@ -147,7 +147,7 @@ class Execution:
                 self._last_binder[name] = index
 
     def _run_file(self, path: Path, names: dict[str, Any]) -> None:
-        """A module of the student's own is run by the notebook's rule, but with nothing left out."""
+        """A module of the student's own is run by the notebook's rule, with nothing left out."""
         start = Place(0, 1, self._tidy(os.path.relpath(path, self._scratch)))
         for statement in compile_cell(decode_source(path.read_bytes()), False, True):
             place = _within(start, statement.line)

@@ -12,7 +12,8 @@ Text = Annotated[str, Meta(max_length=4_000)]
 Count = Annotated[int, Meta(ge=0, lt=2**31)]
 
 
-# Place, Listing, Problem and PublicCheck are stored in results too, so they are part of that format.
+# Place, Listing, Problem and PublicCheck are stored in results too: changing one changes that
+# format.
 class Place(Struct, frozen=True):
     cell: Count  # counted from 1 over all cells, text included; 0 in a script
     line: Count  # counted from 1 within the cell, or within the script

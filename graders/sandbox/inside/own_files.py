@@ -51,6 +51,6 @@ class OwnFiles:
 
 
 def _cd_magic(folder: str) -> None:
-    """A folder on the student's own machine is not here, and their files already lie beside them."""
+    """Only within the upload: the folders of the student's own machine are not here."""
     if os.path.isdir(folder) and not os.path.isabs(folder):
         os.chdir(folder)
