@@ -37,7 +37,7 @@ def validate(
 ) -> None:
     """Prove the hidden tests on every known answer.
 
-    Name QUESTIONS to try only those. Seeds count up from the one in the settings.
+    Name QUESTIONS to try only those. The settings give the first seed and the limits.
     """
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
@@ -54,7 +54,8 @@ def validate(
     from kgrade.validation.mutation import mutate
     from kgrade.validation.proof import functions_of, missing_parts, prove, prove_whole_notebooks
 
-    lesson, first_seed = load_lesson(), load_settings(config).options.seed
+    lesson, settings = load_lesson(), load_settings(config)
+    first_seed = settings.options.seed
     functions = functions_of(lesson)
     if unknown := set(questions) - set(functions):
         raise UserError(f"{min(unknown)} is not one of: {', '.join(functions)}")
@@ -71,7 +72,7 @@ def validate(
         if mutants:
             findings = mutate(chosen, mutants, seed_range, map_)
         else:
-            findings = prove(chosen, seed_range, right_only, map_)
+            findings = prove(chosen, seed_range, right_only, settings, map_)
     if not (mutants or questions or right_only):
         prove_whole_notebooks(lesson, first_seed, findings)
     _print_table(findings)

@@ -23,7 +23,15 @@ NUMBER_WORDS = [
 ]
 NUMBER = re.compile(rf"((?:(?<!\d)-)?\d*\.?\d+(?:e-?\d+)?|\b(?:{'|'.join(NUMBER_WORDS)})\b)\s*(%?)")
 
-YES_OR_NO = {"yes": r"\byes\b|^(y|true|1|1\.0)$", "no": r"^no\b|\bor no\b|^(n|false|0|0\.0)$"}
+YES_OR_NO = {
+    "yes": r"\byes\b|^(y|yep|yeah|true|1|1\.0)\W*$",
+    "no": r"^no\b(?! ?(idea|clue|answer))|\bor no\b|^(n|nope|nah|false|0|0\.0)\W*$",
+}
+
+
+def _affirmed(text: str) -> str:
+    """In lower case, and without what it denies: "4, not 3" says 4, and "not 4" says nothing."""
+    return re.sub(r"(\bnot|n't)\b[^,;]*", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 def numbers_in(value: Any) -> list[float]:
@@ -32,7 +40,7 @@ def numbers_in(value: Any) -> list[float]:
         return [
             (NUMBER_WORDS.index(number) if number.isalpha() else float(number))
             / (100 if percent else 1)
-            for number, percent in NUMBER.findall(value.casefold())
+            for number, percent in NUMBER.findall(_affirmed(value))
         ]
     if isinstance(value, list):
         return [number for item in value for number in numbers_in(item)]
@@ -54,7 +62,7 @@ def choices_in(value: Any, patterns: dict[str, str]) -> list[str]:
     """The choices that the text names. Their patterns are tried with and without its spacing."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
-    text = unicodedata.normalize("NFKC", str(value)).casefold().strip(" \t\n\"'")
+    text = _affirmed(str(value)).strip(" \t\n\"'")
     squeezed = re.sub(r"[\s_]", "", text)
     return [
         choice

@@ -8,6 +8,7 @@ from itertools import combinations, permutations, product
 from typing import Any
 
 import numpy as np
+from scipy.special import bdtr
 
 from kgrade.judge.chance import Counts, events, outcomes, stacked
 from kgrade.judge.failures import Broken, show
@@ -67,13 +68,14 @@ def labels_together(X: np.ndarray, k: int, results: Any) -> list[Counts]:
     for gap in sorted({1, 2, k, n // 2, n - 1} & set(range(1, n))):
         same = (labels[:, gap:] == labels[:, :-gap]).reshape(-1, 1)
         counts.append(events(f"Two rows {gap} apart", {"the same label": 1 / k}, same))
-    law = {f"row {i}": 1 / k for i in range(1, n)}
-    counts.append(events("The same label as row 0", law, labels[:, 1:] == labels[:, :1]))
-    sizes = (labels == 0).sum(axis=1)[:, None]
-    usual = [size for size in range(n + 1) if abs(size - n / k) <= 1]
-    chance = sum(math.comb(n, size) * (k - 1) ** (n - size) for size in usual) / k**n
-    law = {"within 1 of n / k": chance}
-    counts.append(events("The size of cluster 0", law, np.isin(sizes, usual)))
+    law = {f"row {i}": 1 / k for i in range(1, min(n, 300))}
+    counts.append(events("The same label as row 0", law, labels[:, 1:300] == labels[:, :1]))
+    sizes = (labels == 0).sum(axis=1)
+    for spread in (1, math.ceil(3 * math.sqrt(n / k))):
+        least, most = max(n // k - spread, 0), min(n // k + spread, n)
+        chance = bdtr(most, n, 1 / k) - (bdtr(least - 1, n, 1 / k) if least else 0)
+        inside = ((least <= sizes) & (sizes <= most))[:, None]
+        counts.append(events("The size of cluster 0", {f"{least} to {most}": chance}, inside))
     if n <= 10:
         used = (labels[:, :, None] == np.arange(k)).any(axis=1).all(axis=1, keepdims=True)
         counts.append(events("The clusters", {"none is empty": prob_no_empty_cluster(n, k)}, used))
@@ -113,9 +115,25 @@ def subsets(X: np.ndarray, k: int, results: Any) -> list[Counts]:
     }
     hit = np.logical_or.reduceat(taken, [b[0] for b in blocks], axis=1)
     counts.append(events("Among the rows chosen", law, hit))
-    adjacent = (taken[:, 1:] & taken[:, :-1]).any(axis=1, keepdims=True)
-    law = {"two neighbouring rows": 1 - math.comb(n - k + 1, k) / total}
-    return [*counts, events("Among the rows chosen", law, adjacent), *variety(taken, total)]
+    return [*counts, _patterns(taken, k), *variety(taken, total)]
+
+
+def _patterns(taken: np.ndarray, k: int) -> Counts:
+    """Biases too slight to see in any one row add up here: bunching, and a lean to one end."""
+    n = taken.shape[1]
+    half, total = n // 2, math.comb(n, k)
+    pairs, early = (taken[:, 1:] & taken[:, :-1]).sum(axis=1), taken[:, :half].sum(axis=1)
+    usual_pairs, usual_early = k * (k - 1) // n, k * half // n
+    bunched = (math.comb(k - 1, j) * math.comb(n - k + 1, k - j) for j in range(usual_pairs + 1, k))
+    leaning = (
+        math.comb(half, j) * math.comb(n - half, k - j) for j in range(usual_early + 1, k + 1)
+    )
+    law = {
+        f"over {usual_pairs} pairs of neighbours": sum(bunched) / total,
+        f"over {usual_early} of the first {half} rows": sum(leaning) / total,
+    }
+    happened = np.column_stack([pairs > usual_pairs, early > usual_early])
+    return events("Among the rows chosen", law, happened)
 
 
 def first_centre(X: np.ndarray, k: int, results: Any) -> list[Counts]:

@@ -89,6 +89,10 @@ def test_converged(student: Student, case: Clustering) -> None:
         (rows((1, 2), (3, 4)), np.array([1, 0]), rows((3, 4), (1, 2))),  # a cost of 0
         (column(2, 2, 2, 5), np.array([0, 0, 1, 1]), column(0, 3)),  # repeated rows
         (column(1, 4, 6), np.array([0, 1, 1]), column(2, 2)),  # repeated centres
+        # Each differs from the one before in one argument, which shows a stale cache.
+        (column(1, 4, 6), np.array([0, 1, 1]), column(2, 7)),
+        (column(1, 4, 6), np.array([0, 0, 1]), column(2, 7)),
+        (column(1, 4, 9), np.array([0, 0, 1]), column(2, 7)),
     ]
 )
 @given(

@@ -51,6 +51,12 @@ def slow_start(rounds: int, scale: float = 1) -> Start:
     return column(*points, -sum(points)) * scale, column(points[0] / 2, points[0]) * scale
 
 
+def among_settled(values: np.ndarray, centers: np.ndarray) -> Start:
+    """Far from these, and in the middle of X, the last two clusters trade one row in each round."""
+    X = np.insert(values, len(values) // 2, column(9, 3, 2, 0), axis=0)
+    return X, np.vstack([centers, column(3, 0)])
+
+
 def with_caps(X: np.ndarray, centers: np.ndarray) -> Iterator[Start]:
     rounds = reference.lloyd(X, centers)[2]
     return ((X, centers, cap) for cap in sorted({1, 2, max(rounds - 1, 1), rounds, rounds + 1}))
@@ -90,6 +96,7 @@ PATIENT = [
     ),
     (column(9, 3, 2, 0, -40), column(3, 0, -40)),  # only the first do
     (column(0, 2, 7, 9), column(1, 8)),  # settled from the start
+    (column(0, 2, 7, 9), column(8, 3)),  # only the centres are new
     (column(1, 1, 1, 4, 6, 9), column(0, 5)),  # repeated rows
     slow_start(6, 2**-19),
     slow_start(4, 2**20),
@@ -145,9 +152,16 @@ def test_stops_at_the_cap(student: Student, case: Start) -> None:
 
 
 @lloyd.large
-@each([start(12, 20, 3, 0), slow_start(104)])
+@each(
+    [
+        start(12, 20, 3, 0),
+        slow_start(104),
+        among_settled(grid(1100, 1, 0) + 50, column(50)),
+        among_settled(column(*range(30, 286, 2)), column(*range(30, 286, 2))),
+    ]
+)
 def test_large(student: Student, case: Start) -> None:
-    """The same holds for many clusters, and for over a hundred rounds."""
+    """The same holds for many points or clusters, and for over a hundred rounds."""
     check_whole_run(student, case)
 
 

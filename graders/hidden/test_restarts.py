@@ -77,6 +77,8 @@ def test_rate_within_one_percent(student: Student, case: Arguments) -> None:
 @examples(
     [
         (costs(5, 4, 7), 4.0, 0.5),
+        (costs(5, 4, 7), 4.0, 0.125),  # only the tolerance is new
+        (costs(5, 4, 7), 3.0, 0.5),  # only the best is
         (costs(5, 7), 4.0, 0.5),  # no run reached the best
         (costs(9, 5), 2.0, 0.5),  # nor came near it
         (costs(1, 5, 9), 4.0, 0.5),  # one run beat it

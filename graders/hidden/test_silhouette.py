@@ -1,5 +1,4 @@
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
 
 import numpy as np
 from hypothesis import given
@@ -50,11 +49,6 @@ def some_points(cases: Iterable[Clustering]) -> Iterator[Point]:
     return (with_a_point(case, (0, 2, -1)[turn % 3]) for turn, case in enumerate(cases))
 
 
-def is_alone(case: Point) -> bool:
-    _, labels, i = case
-    return bool(sum(labels == labels[i]) == 1)
-
-
 def clusterings(k: st.SearchStrategy[int], extra: int) -> st.SearchStrategy[Clustering]:
     return st.builds(clustering, k, st.integers(0, extra), dimensions, seeds, reaches, scales)
 
@@ -82,7 +76,7 @@ TWO_CLUSTERS = [
     (rows((0, 0), (0, 3), (4, 0), (4, 6)), np.array([0, 0, 1, 1])),
     *(clustering(2, extra, d, extra + d) for extra, d in ((1, 2), (3, 1), (0, 4), (2, 3))),
     separated(2, 5, 2, 0),
-    clustering(2, 1, 2, 1, 9, 2**-10),
+    clustering(2, 1, 2, 1, 9, 2**-14),
 ]
 MORE_CLUSTERS = [
     # From the first point, the nearest centroid, the nearest point and the least total distance
@@ -92,6 +86,7 @@ MORE_CLUSTERS = [
         np.array([0, 0, 1, 1, 2, 2, 2, 3, 3]),
     ),
     clustering(3, 0, 2, 1),
+    (clustering(3, 0, 2, 1)[0], np.array([0, 1, 2, 2, 0, 1])),  # only the labels are new
     clustering(3, 2, 1, 2, 9, 1 / 4),
     separated(3, 3, 3, 3),
     clustering(4, 2, 7, 4, 99, 2**14),
@@ -101,6 +96,7 @@ LONE_POINTS = [
     (rows((0, 0), (0, 3), (4, 1)), np.array([0, 0, 1])),
     (rows((5, 1), (0, 3), (1, 1), (7, 4), (2, 5)), np.array([0, 1, 1, 2, 1])),
     (column(1, 3, 4, 9, -5), np.array([2, 1, 0, 2, 3])),  # n - 1 clusters
+    (column(0, 1, 2, 9, 10), np.array([0, 0, 1, 2, 2])),  # a lone point is the neighbour
 ]
 COINCIDING = [
     (rows((0, 0), (0, 0), (0, 3), (4, 0), (4, 3)), np.array([0, 0, 0, 1, 1])),
@@ -117,7 +113,7 @@ SKIPPED_LABELS = [
     for (X, labels), names in (
         (TWO_CLUSTERS[0], [0, 2]),
         (TWO_CLUSTERS[1], [2, 1]),
-        (MORE_CLUSTERS[1], [7, 3, 40]),
+        (MORE_CLUSTERS[1], [7, 3, 400]),
     )
 ]
 
@@ -146,8 +142,7 @@ def test_point_with_two_clusters(student: Student, case: Point) -> None:
 
 
 @point.main
-@examples([*every_point(MORE_CLUSTERS[:2]), *some_points(MORE_CLUSTERS[2:] * 2)])
-@examples(filterfalse(is_alone, every_point(LONE_POINTS)))  # only the neighbour is alone
+@examples([*every_point(MORE_CLUSTERS[:3]), *some_points(MORE_CLUSTERS[3:] * 2)])
 @given(st.builds(with_a_point, clusterings(st.integers(3, 7), 20), seeds))
 def test_point_with_more_clusters(student: Student, case: Point) -> None:
     """With more clusters, b comes from the one whose members are nearest on average."""
@@ -162,9 +157,9 @@ def test_point_large(student: Student, case: Point) -> None:
 
 
 @point.side
-@each(filter(is_alone, every_point(LONE_POINTS)))
+@each(every_point(LONE_POINTS))
 def test_point_alone(student: Student, case: Point) -> None:
-    """A point that is alone in its cluster scores 0."""
+    """A point that is alone in its cluster scores 0, and is a cluster to the others."""
     assert student.silhouette_point(*case) == the_score_of(*case)
 
 
@@ -224,7 +219,7 @@ def test_mean_agrees_with_sklearn(student: Student, case: Clustering) -> None:
 
 
 @mean.large
-@each([clustering(12, 3, 2, 0, 99), clustering(2, 100, 2, 1, 99)])
+@each([clustering(12, 3, 2, 0, 99), clustering(2, 206, 2, 1, 99)])
 def test_mean_large(student: Student, case: Clustering) -> None:
     """The same holds with many points and many clusters."""
     assert student.mean_silhouette(*case) == sklearns_score_of(*case)

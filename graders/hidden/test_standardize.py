@@ -63,6 +63,7 @@ def test_centred(student: Student, X: np.ndarray) -> None:
         column(2, 2, 8),
         column(-4, 1, 3),  # a mean of 0 already
         column(0, 0, 3, 0),
+        column(2047, 2049),  # narrow for its size, yet exact in float32
         column(41, 40, 47, 44) / 4,
         column(*[1] * 11, 9),  # an outlier
         table(7, 1, 0, 99),

@@ -25,6 +25,7 @@ FORMS = [
     (column(4, -1.5, 0.25), 1),
     (column(6, 2, 9, 0), 4),
     (distinct(3, 3, 0), 3),
+    (column(1 + 2**-13, -3 - 2**-15), 2),  # shows any rounding
     (distinct(4, 6, 1) * 2**10, 2),
 ]
 ROOMY = [(distinct(12, 1, 0), 4)]
@@ -60,6 +61,7 @@ PARTITIONS = [
     (column(5, 1, 3), 2, 200),
     (rows((1, 5), (4, 2), (7, 3)), 3, 150),
     (distinct(5, 5, 0), 5, 60),
+    (column(5, 1), 3, 60),
     (column(2, 2, 7, 2, 7, 0, 1), 4, 100),
 ]
 
@@ -81,7 +83,7 @@ def test_labels_are_independent(student: Student, case: Sample) -> None:
 
 
 @partition.large
-@each([(distinct(1100, 1, 1), 7, 12), (distinct(300, 1, 2), 300, 12)])
+@each([(distinct(1100, 1, 1), 7, 30), (distinct(300, 1, 2), 300, 12)])
 def test_partition_large(student: Student, case: Sample) -> None:
     """The same holds with many rows and many labels."""
     X, k, draws = case
@@ -114,11 +116,12 @@ def test_one_row_is_uniform(student: Student, case: Sample) -> None:
 @points.main
 @each(
     [
-        (column(6, 2, 9, 0), 2, 300),
+        (column(6, 2, 9, 0), 2, 500),
+        (column(3, 1, 2) * 2**-12, 2, 40),
         (rows((1, 5), (4, 2), (1, 3), (7, 2), (0, 0)), 3, 250),
         (distinct(4, 4, 0) / 4, 3, 80),
         (distinct(3, 3, 1), 3, 20),
-        (distinct(30, 2, 2), 15, 60),
+        (distinct(30, 2, 2), 15, 300),
     ]
 )
 def test_subsets_are_uniform(student: Student, case: Sample) -> None:
@@ -199,6 +202,14 @@ def test_plus_plus_large(student: Student, case: Sample) -> None:
     X, k, draws = case
     student.kmeans_plus_plus.assert_chances(X, k, draws=draws, tally=tallies.later_centres)
     student.kmeans_plus_plus.assert_chances(X, k, draws=draws, tally=tallies.first_centre)
+
+
+@plus_plus.large
+@each([(NEAR_AND_FAR[0] * 2**10, 2, 80), (column(*[0, 1 / 16] * 300, 17 / 16), 2, 80)])
+def test_plus_plus_at_any_scale(student: Student, case: Sample) -> None:
+    """The same holds for distances that are very long, and for very short ones."""
+    X, k, draws = case
+    student.kmeans_plus_plus.assert_chances(X, k, draws=draws, tally=tallies.later_centres)
 
 
 @plus_plus.side

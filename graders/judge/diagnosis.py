@@ -172,5 +172,5 @@ class _InProcess:
     def __init__(self, mistake: NamedMistake) -> None:
         self._mistake = mistake
 
-    def call(self, calls: Sequence[Call]) -> list[Reply]:
+    def call(self, calls: Sequence[Call], long: bool = False) -> list[Reply]:
         return [_reply_of(self._mistake.function, call) for call in calls]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from kgrade.judge.counterexamples import counterexample
 from kgrade.judge.diagnosis import diagnose
 from kgrade.judge.rules import EVERY_FUNCTION, Question, Rule
@@ -16,6 +18,10 @@ SIDE_FLOOR = 0.6  # the share for the main rule alone
 MAIN_CEILING = 0.5  # the most for an answer that breaks the main rule
 WORTHLESS: tuple[Verdict, ...] = ("missing", "barred", "blank")  # each is a kind of problem too
 TOO_SLOW = ("timeout", "budget", "memory")
+KEEPS_STATE = (
+    "The same call gave another result when it was repeated, so you may not see these very numbers."
+    " Does the function keep something from one call to the next?"
+)
 
 
 @dataclass(frozen=True)
@@ -137,8 +143,16 @@ def explain(judgement: Judgement) -> tuple[list[RuleResult], list[Mistake]]:
         else:
             first = all(each.outcome != "broken" for each in results)
             failure = smallest_failure(trial, student) if first else trial.failures[0]
-            results.append(broken_rule(question, rule, failure))
+            result = broken_rule(question, rule, failure)
+            if first and _depends_on_earlier_calls(failure, student):
+                result = replace(result, reason=f"{result.reason} {KEEPS_STATE}")
+            results.append(result)
     return results, list(mistakes.values())
+
+
+def _depends_on_earlier_calls(failure: Failure, student: Student) -> bool:
+    call = failure.call
+    return bool(call and not (call.draws or failure.problem or student.repeats_itself(call)))
 
 
 def _is_masked(trial: Trial, judgement: Judgement) -> bool:

@@ -15,7 +15,7 @@ from kgrade.sandbox.notebook import Notebook
 class Answers(Protocol):
     """A notebook in the sandbox, or whatever takes its place."""
 
-    def call(self, calls: Sequence[Call]) -> list[Reply]: ...
+    def call(self, calls: Sequence[Call], long: bool = False) -> list[Reply]: ...
 
 
 class Student:
@@ -24,6 +24,7 @@ class Student:
     def __init__(self, answers: Answers, seed: int) -> None:
         self._answers, self.seed = answers, seed
         self.replies: dict[Call, Reply] = {}
+        self.patient = False  # whether one call may take all the time that the question has left
         self.last_call: Call | None = None
         self.last_experiment: Experiment | None = None
 
@@ -41,13 +42,18 @@ class Student:
         """Make the calls in bulk, up to the first that is fatal."""
         new = [call for call in dict.fromkeys(calls) if call not in self.replies]
         if new:
-            self.replies.update(zip(new, self._answers.call(new), strict=False))
+            self.replies.update(zip(new, self._answers.call(new, self.patient), strict=False))
 
     def result(self, call: Call) -> Any:
         self.last_call = call
         if call not in self.replies:
             self.fetch([call])
         return _value(self.replies[call])
+
+    def repeats_itself(self, call: Call) -> bool:
+        """Whether a call that has been made gives the same value when it is made again."""
+        (again,) = self._answers.call([call], self.patient)
+        return wire.pack(again.value) == wire.pack(self.replies[call].value)
 
     def read(self, variable: str) -> Any:
         value = _value(self.notebook.read(variable))

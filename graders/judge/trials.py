@@ -46,7 +46,7 @@ class Trial:
 
 
 def try_rule(rule: Rule, student: Student) -> Trial:
-    trial = Trial(rule)
+    trial, student.patient = Trial(rule), rule.large
     if not rule.has_cases:
         trial.failures += filter(None, [_attempt(rule, student, None)])
         return trial
@@ -63,7 +63,7 @@ def try_rule(rule: Rule, student: Student) -> Trial:
 
 def smallest_failure(trial: Trial, student: Student) -> Failure:
     """The first failure, made smaller by hypothesis where that can help."""
-    best = trial.failures[0]
+    best, student.patient = trial.failures[0], False
     drawn = any(each.case and each.case.drawn for each in trial.failures)
     if not drawn or trial.stopped_by or (best.case and best.case.size <= SMALL_ENOUGH):
         return best

@@ -58,10 +58,10 @@ def _helpers_of(question: str) -> str:
     return "".join(catalog.as_cell(getattr(reference, name), name) for name in helpers)
 
 
-def judge_answer(answer: Answer, seed: int) -> QuestionResult:
+def judge_answer(answer: Answer, seed: int, settings: Settings) -> QuestionResult:
     """Out of one point, so that the points are the share."""
     asked = Question(answer.question, answer.question, 1, (answer.question,))
-    with open_answer(answer.question, answer.source, Settings()) as notebook:
+    with open_answer(answer.question, answer.source, settings) as notebook:
         return function_result(notebook, asked, discover()[answer.question], {}, seed)
 
 

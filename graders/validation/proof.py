@@ -65,13 +65,15 @@ def functions_of(lesson: Lesson) -> list[str]:
     return [question.id for question in lesson.questions if question.id != READINGS]
 
 
-def prove(questions: Sequence[str], seeds: range, right_only: bool, map_: Map) -> Findings:
+def prove(
+    questions: Sequence[str], seeds: range, right_only: bool, settings: Settings, map_: Map
+) -> Findings:
     answers = [answer for question in questions for answer in known_answers(question)]
     answers = [answer for answer in answers if answer.breaks == "nothing" or not right_only]
-    jobs = [(answer, seed) for seed in seeds for answer in answers]
+    jobs = [(answer, seed, settings) for seed in seeds for answer in answers]
     findings = Findings()
     rejecting: dict[str, set[str]] = defaultdict(set)
-    for (answer, seed), result in zip(jobs, map_(_judged, jobs), strict=True):
+    for (answer, seed, _), result in zip(jobs, map_(_judged, jobs), strict=True):
         subject = answer.name + (f", under seed {seed}," if len(seeds) > 1 else "")
         if isinstance(result, str):
             findings.failures.append(f"{answer.question}: {subject} {result}")
@@ -94,7 +96,7 @@ def prove(questions: Sequence[str], seeds: range, right_only: bool, map_: Map) -
     return findings
 
 
-def _judged(job: tuple[Answer, int]) -> QuestionResult | str:
+def _judged(job: tuple[Answer, int, Settings]) -> QuestionResult | str:
     try:
         return judge_answer(*job)
     except Exception as error:

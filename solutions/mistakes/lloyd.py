@@ -59,7 +59,8 @@ def stops_early(X: Array, centers: Array, max_iter: int = 300) -> Any:
     """The iteration stops while labels are still changing.
 
     Your rounds are right, but there are too few. A single changed label calls for another, however
-    little the centres moved. Check what you compare, and that the old labels are really the old.
+    little the centres moved. Check what you compare, and that nothing but `max_iter`, 300 by
+    default, limits the rounds.
     """
     return right_lloyd(X, centers, min(max_iter, 2))
 

@@ -54,3 +54,16 @@ def until_the_centres_would_stay(X: Array, centers: Array, max_iter: int = 300) 
         if n_iter == max_iter or (n_iter and np.allclose(moved, centers)):
             return labels, centers, n_iter
         centers, n_iter = np.array(moved), n_iter + 1
+
+
+@right("lloyd")
+def one_distance_at_a_time(X: Array, centers: Array, max_iter: int = 300) -> Any:
+    """About the slowest way that students take, so it shows how much room the limits leave."""
+    centers, labels = centers.copy(), None
+    for n_iter in range(max_iter + 1):
+        new = np.array([np.argmin([np.sqrt(np.sum((x - c) ** 2)) for c in centers]) for x in X])
+        if n_iter == max_iter or new.tolist() == labels:
+            return new, centers, n_iter
+        labels = new.tolist()
+        for j in set(labels):
+            centers[j] = X[new == j].mean(axis=0)

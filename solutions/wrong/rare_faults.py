@@ -120,6 +120,15 @@ def seeded_from_a_sample(X: Array, k: int, rng: Generator) -> Any:
 
 
 @wrong("kmeans_plus_plus")
+def nearest_starts_at_9999(X: Array, k: int, rng: Generator) -> Any:
+    chosen = [int(rng.integers(len(X)))]
+    while len(chosen) < k:
+        weights = ((X[:, None] - X[chosen]) ** 2).sum(axis=2).min(axis=1, initial=9999)
+        chosen.append(rng.choice(len(X), p=weights / weights.sum()))
+    return X[chosen]
+
+
+@wrong("kmeans_plus_plus")
 def order_lost(X: Array, k: int, rng: Generator) -> Any:
     return rng.permutation(right_seeding(X, k, rng))
 

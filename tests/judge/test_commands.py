@@ -13,6 +13,7 @@ import kgrade.hidden
 from kgrade.cli import main
 from kgrade.judge.rules import discover
 from kgrade.lesson.source import Question, load_lesson
+from kgrade.settings import Settings
 from kgrade.solutions.catalog import mistaken_answers
 from kgrade.validation.mutants import mutants_of
 from kgrade.validation.mutation import mutate
@@ -45,7 +46,7 @@ def without_side_rules(monkeypatch):
 
 
 def test_validate_says_what_a_deleted_test_lets_through(without_side_rules):
-    failures = prove(["success_rate"], range(1), False, map).failures
+    failures = prove(["success_rate"], range(1), False, Settings(), map).failures
     assert failures[0].startswith("success_rate: limit_excluded earns 100%")
 
 

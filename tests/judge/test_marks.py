@@ -22,7 +22,7 @@ from kgrade.settings import Limits, Settings
 from kgrade.solutions import reference
 from kgrade.solutions.catalog import mistaken_answers
 
-QUICK = Settings.with_options(limits=Limits(call_seconds=0.4))
+QUICK = Settings.with_options(limits=Limits(call_seconds=0.4, question_seconds=3))
 RIGHT = reference_cells()
 LESSON = load_lesson()
 
@@ -148,6 +148,12 @@ def test_state_kept_between_calls_is_caught():
     assert judged("standardize", source=source).points <= 6
 
 
+def test_a_result_that_cannot_be_repeated_is_said_to_be_so():
+    source = "def kmeans_cost(X, l, c, seen=[]):\n    seen.append(1.0)\n    return sum(seen)"
+    rules = judged("kmeans_cost", source=source).rules
+    assert "from one call to the next" in next(r.reason for r in rules if r.outcome == "broken")
+
+
 def test_a_main_and_a_side_mistake_are_both_named():
     source = "def standardize(X):\n    X -= X.mean(0)\n    return X / X.std(0, ddof=1)"
     names = [m.name for m in judged("standardize", source=source).mistakes]
@@ -206,7 +212,7 @@ class Always:
     def __init__(self, value):
         self.value = value
 
-    def call(self, calls):
+    def call(self, calls, long=False):
         def returned(draws):
             return wire.stacked([self.value] * draws) if draws else self.value
 
@@ -248,6 +254,9 @@ def test_any_constant_earns_nothing_and_breaks_no_test(question, value):
         ("reading_8_loses_clusters = random_partition; reading_4_evidence = 'N O'", 8),
         ("reading_7_rate_random = '8 %'; reading_7_rate_plus_plus = 99", 8),
         ("reading_7_rate_random = '0,1'; reading_7_restarts = 44.0", 8),
+        ("reading_6_right = 'dm, not cm'; reading_4_evidence = 'Nope!'", 8),
+        ("reading_1_elbow = 'not 4'; reading_6_right = 'not decimetres'", 6),
+        ("reading_4_evidence = 'No idea'", 7),
         ("reading_7_rate_random = 0.1", 7),
         ("reading_7_restarts = 55", 7),
         ("reading_7_rate_random = 0.5; reading_7_restarts = 7", 7),
