@@ -4,7 +4,7 @@ READY := .venv/.installed
 PINS := graders/gradescope/pins.txt
 COMPILE := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 
-.PHONY: demo test test-browser lint typecheck validate rehearse template benchmark pins
+.PHONY: demo test test-browser lint typecheck validate mutants rehearse template benchmark pins
 
 $(READY): pyproject.toml $(PINS) dev-pins.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "kgrade needs Python 3.11 or later: make PYTHON=python3.12")'
@@ -34,6 +34,9 @@ typecheck: $(READY)
 
 validate: $(READY)
 	$(BIN)/kgrade validate
+
+mutants: $(READY)
+	$(BIN)/kgrade validate --mutants 600
 
 rehearse: $(READY)
 	$(BIN)/kgrade build --out dist
