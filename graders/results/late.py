@@ -1,11 +1,14 @@
 """The late policy: when a student's work was due, and what lateness costs."""
 
 import math
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
+from functools import cache
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
+from dateutil.parser import parse
 from msgspec import Meta, Struct
 
 from kgrade.errors import UserError
@@ -52,20 +55,34 @@ class LatePolicy(Struct, frozen=True, forbid_unknown_fields=True):
 
     def moment(self, text: str) -> datetime:
         """The time that `text` gives. A date alone means the end of that day."""
-        try:
-            moment = datetime.fromisoformat(text.strip())
-        except ValueError:
-            raise ValueError(f"write the date as 2027-03-31 23:59, not {text!r}") from None
-        if not 2000 <= moment.year < 3000:
-            raise ValueError(f"the year of {text!r} must be from 2000 to 2999")
-        if len(text.strip()) <= len("2027-03-31"):
-            moment = datetime.combine(moment, time(23, 59))
+        moment = _read_date(text)
         if not moment.tzinfo and not self.zone:
             raise ValueError(f"{text!r} has no offset such as -05:00, so set `time_zone`")
         return moment if moment.tzinfo else moment.replace(tzinfo=self.zone)
 
     def percent_off(self, days: int) -> float:
         return min(days * self.percent_per_day, self.max_percent)
+
+
+@cache
+def _read_date(text: str) -> datetime:
+    """Any spelling that has one meaning: it is read twice, with every guess made differently."""
+    advice = f"write the date as 2027-03-31 23:59, not {text!r}"
+    if re.search(r"(?<!\w)(?!UTC\s*$)[A-Z]{3,5}\s*([+-][\d:]+)?\s*$", text):
+        raise ValueError(f"a zone's short name can mean several, so set `time_zone` and {advice}")
+    year_first = re.match(r"\s*\d{4}[-/.](\d{1,2})", text)
+    try:
+        first = parse(text, default=datetime(2001, 1, 1))
+        second = parse(text, default=datetime(2002, 12, 2), dayfirst=not year_first)
+    except (ValueError, OverflowError):
+        raise ValueError(advice) from None
+    swapped = year_first and int(year_first[1]) != first.month
+    if first != second or swapped or str(first.year) not in text:
+        raise ValueError(f"it could mean more than one day, so {advice}")
+    if not 2000 <= first.year < 3000:
+        raise ValueError(f"the year of {text!r} must be from 2000 to 2999")
+    has_time = parse(text, default=datetime(2001, 1, 1, hour=1)).hour == first.hour
+    return first if has_time else datetime.combine(first, time(23, 59))
 
 
 def days_late(policy: LatePolicy, student: Student, due: datetime | None = None) -> int:

@@ -7,7 +7,7 @@ import pytest
 from kgrade.errors import UserError
 from kgrade.lesson.source import load_lesson
 from kgrade.results.adjustments import Adjustment, read_adjustments
-from kgrade.results.late import check_extensions, late_warning
+from kgrade.results.late import LatePolicy, check_extensions, late_warning
 from kgrade.results.marks import final_marks
 from kgrade.results.record import QuestionResult, Result
 from kgrade.results.roster import Change, Student
@@ -266,3 +266,28 @@ def test_a_file_of_another_kind(read, text, cause):
 def test_text_that_cannot_be_decoded_is_refused(read):
     with pytest.raises(UserError, match="damaged"):
         read("\xff\xfes\0\x81\x8d\0\xd8\x90", "latin-1")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["31 Mar 2027 23:59", "31.03.2027", "3/31/2027 11:59 PM", "2027/03/31", "2027-03-31T21:59Z"],
+)
+def test_a_due_date_may_be_spelt_in_any_clear_way(text):
+    policy = LatePolicy(time_zone="Europe/Paris")
+    assert policy.moment(text) == policy.moment("2027-03-31 23:59")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "03/04/2027",
+        "31 March",
+        "March 2027",
+        "2027-13-01",
+        "2027-03-31 17:00 CST",
+        "2027-03-31 17:00 UTC-5",
+    ],
+)
+def test_a_due_date_with_several_meanings_is_refused(text):
+    with pytest.raises(ValueError, match="write the date as"):
+        LatePolicy(due=text, time_zone="Europe/Paris")
