@@ -56,7 +56,8 @@ def require_confinement(confinement: Confinement, memory_mb: int = Limits().memo
 
 
 def probe(confinement: Confinement, memory_mb: int = Limits().memory_mb) -> Findings:
-    mechanisms = idle_launcher(confinement, memory_mb, set()).mechanisms
+    launcher = idle_launcher(confinement, memory_mb, set())
+    mechanisms = launcher.mechanisms
     narrow = mechanisms.get("privileges") == "" and bool(mechanisms.get("landlock"))
     needed: list[Attempt] = [
         ("write in its scratch folder", "use_scratch", None),
@@ -66,7 +67,7 @@ def probe(confinement: Confinement, memory_mb: int = Limits().memory_mb) -> Find
     with ExitStack() as stack:
         forbidden = [*_on_private_files(confinement, narrow), *_on_the_grader(stack)]
         if not narrow:
-            forbidden += _on_other_files(stack)
+            forbidden += _on_other_files(stack, Path(launcher.scratch).parent)
         source = (files("kgrade.sandbox") / "canary.py").read_text("utf-8")
         program = Program([Cell(Place(1, 1), source)])
         settings = Settings.with_options(limits=Limits(memory_mb=memory_mb))
@@ -116,9 +117,9 @@ def _on_the_grader(stack: ExitStack) -> Iterator[Attempt]:
     yield "act as root", "be_root", None
 
 
-def _on_other_files(stack: ExitStack) -> Iterator[Attempt]:
-    """The targets lie beside the scratch folders and are open to all, so modes play no part."""
-    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kgrade-")))
+def _on_other_files(stack: ExitStack, beside: Path) -> Iterator[Attempt]:
+    """The targets are open to all, so modes play no part, and go when the sandbox does."""
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=beside)))
     (folder / "file").touch()
     folder.chmod(0o777)
     (folder / "file").chmod(0o666)
