@@ -54,7 +54,7 @@ class Notebook:
         self._loaded: set[str] = set()
         self._libraries: set[str] = set()
         self._overruns: dict[int, Problem] = {}
-        self._unrunnable: Problem | None = None
+        self.gave_up: Problem | None = None  # why the notebook as a whole could not be run
         self._origins: dict[str, Origin] = {}
         self._stand_ins: Mapping[str, Callable[..., Any]] = {}
         self._explore = True
@@ -98,17 +98,12 @@ class Notebook:
     def describe(self, name: str) -> Definition:
         if name not in self._origins:
             self.run()
-        origin = self._origins.get(name, Origin(None, None, self._unrunnable))
+        origin = self._origins.get(name, Origin(None, None, self.gave_up))
         place = origin.place or (origin.cause and origin.cause.place)
         return Definition(self.listing_at(place) if place else None, origin.blank, origin.cause)
 
     def listing_at(self, place: Place) -> Listing | None:
         return listing_at(self._program, place)
-
-    @property
-    def gave_up(self) -> Problem | None:
-        """Why the notebook as a whole could not be run, if it could not."""
-        return self._unrunnable
 
     def close(self) -> None:
         process, self._process, self._loaded = self._process, None, set()
@@ -120,7 +115,7 @@ class Notebook:
     ) -> list[Reply]:
         process = self.run()
         if process is None:
-            return [Reply(problem=self._unrunnable)][:count]
+            return [Reply(problem=self.gave_up)][:count]
         replies: list[Reply] = []
         spent = process.spent
         try:
@@ -161,7 +156,7 @@ class Notebook:
 
     def run(self) -> Process | None:
         """The process, once it has run the notebook; None if the notebook cannot be run."""
-        while self._process is None and self._unrunnable is None:
+        while self._process is None and self.gave_up is None:
             launcher = idle_launcher(self._confinement, self._limits.memory_mb, self._libraries)
             self._process = Process(launcher, self._limits.memory_mb, self._deadline)
             loaded = False
@@ -215,7 +210,7 @@ class Notebook:
             ):
                 self._overruns[current.index] = replace(stop.problem, place=current.place)
             else:
-                self._unrunnable = stop.problem
+                self.gave_up = stop.problem
             return False
         if self._explore:
             self.problems = message.problems
