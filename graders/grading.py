@@ -17,7 +17,9 @@ from kgrade.sandbox.probe import require_confinement
 from kgrade.settings import Settings
 
 
-def grade_upload(upload: Upload, settings: Settings, confinement: Confinement) -> Result:
+def grade_upload(
+    upload: Upload, settings: Settings, confinement: Confinement, shortcuts: bool = True
+) -> Result:
     """Whatever goes wrong on our side comes back as the status `grader_fault`."""
     lesson = load_lesson(settings.options)
     try:

@@ -87,3 +87,4 @@ class Result(Struct, frozen=True):
     public_checks: dict[str, PublicCheck] = {}
     questions: list[QuestionResult] = []  # always one per question that is switched on
     explanations: dict[int, str] = {}  # by the reading's number; "" where none was written
+    imports: list[str] = []  # the top-level modules that the upload's code names in an import
