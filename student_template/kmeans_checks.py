@@ -6,7 +6,10 @@ import inspect
 import re
 import sys
 import traceback
+import unicodedata
+import warnings
 from collections.abc import Callable, Iterator
+from numbers import Number
 from types import CodeType
 from typing import Any
 
@@ -76,7 +79,26 @@ FORMS: dict[str, str | tuple[str, ...]] = {
     "reading_8_loses_clusters": STARTS,
     "reading_8_fewest_rounds": STARTS,
 }
-SPELLINGS = {"++": "plusplus", "meter": "metre", "true": "yes", "false": "no", "**": "^"}
+
+# The grader reads the answers with these too. Spaces, brackets and FILLER are taken out first.
+SPELLINGS = {
+    "yes": r"y|yes|yep|yeah|true|1",
+    "no": r"n|no|nope|nah|false|0",
+    "constant": r"const(ant)?",
+    "1/k": r"(1|one)(/|over)k(\^1)?|k\^-1|inverse(ly)?k?",
+    "1/k^2": r"(1|one)(/|over)k(\^?2|squared|\*k)|k\^-2",
+    "decimetres": r"d[eé]cim[eè]t(re|er)s?|dm",
+    "centimetres": r"centim[eè]t(re|er)s?|cm",
+    "random_partition": r"(random)?partition(s|ing)?",
+    "random_points": r"(random)?(data)?points?",
+    "kmeans_plus_plus": r"(kmeans)?(\+\+|plusplus|pp)",
+}
+FILLER = re.compile(
+    r"\b(the|it|is|at|in|to|of|and|about|around|roughly|approx(imately)?|proportional|cost|elbows?"
+    r"|picks?|clusters|groups|runs|(re)?starts?|init(iali[sz]ation)?|method|function)\b|[=:~≈∝'\"]"
+)
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
+DEPRECATIONS = (DeprecationWarning, FutureWarning)
 
 
 class NotYet(Exception):
@@ -99,13 +121,20 @@ def run_check(name: str, namespace: dict[str, Any]) -> tuple[bool, str]:
             for variable in variables:
                 _check_form(variable, namespace.get(variable, ...))
             return True, f"{name} has the right form. Hidden tests will judge whether it is right."
-        _check_function(name, namespace.get(name))
+        with warnings.catch_warnings(record=True) as raised:
+            for kind in DEPRECATIONS:
+                warnings.simplefilter("always", kind)
+            _check_function(name, namespace.get(name))
     except NotYet as problem:
         return False, f"{name}: {problem}"
-    return (
-        True,
-        f"{name} passes the public check. Hidden tests remain, and they try many more cases.",
+    passes = f"{name} passes the public check. Hidden tests remain, and they try many more cases."
+    notes = dict.fromkeys(
+        f"\n  Line {each.lineno} is deprecated, and newer libraries refuse it, so it is best "
+        f"changed: {str(each.message)[:300]}"
+        for each in raised
+        if issubclass(each.category, DEPRECATIONS) and "-packages" not in each.filename
     )
+    return True, passes + "".join(list(notes)[:3])
 
 
 def _check_function(name: str, function: Function | None) -> None:
@@ -187,24 +216,63 @@ def _check_form(variable: str, value: Any) -> None:
     if value is ...:
         raise NotYet(f"a blank is left. Give {variable} a value.")
     form = FORMS[variable]
-    numbers = _numbers(list(value) if isinstance(value, set) else value)
+    said = understood(value, form) or []
     if isinstance(form, tuple):
-        fits = _plain(str(value)) in map(_plain, form)
+        fits = bool(said)
         form = "one of " + ", ".join(f'"{word}"' for word in form)
     elif form == RATE:
-        fits = numbers.shape == () and bool(0 <= numbers <= 1)
+        fits = len(said) == 1 and 0 <= said[0] <= 1 and not (_numbers(value) > 1).any()
     else:
-        shape = (2,) if form == PAIR else ()
-        fits = numbers.shape == shape and all(x.is_integer() and x >= 1 for x in numbers.flat)
+        fits = len(said) == 1 + (form == PAIR) and all(x.is_integer() and x >= 1 for x in said)
     if not fits:
         raise NotYet(f"{variable} should be {form}, but it is {_show(value)}.")
 
 
-def _plain(word: str) -> str:
-    word = re.sub(r"[\s_-]", "", word.lower())
-    for spelling, usual in SPELLINGS.items():
-        word = word.replace(spelling, usual)
-    return word
+def understood(value: Any, form: str | tuple[str, ...]) -> list[Any] | None:
+    """The numbers or the word that an answer gives, or None if a person would have to read it.
+
+    The whole answer must be understood, so "1/k^3" and "not 4" are taken for nothing else.
+    """
+    text = unicodedata.normalize("NFKC", _as_text(value)).casefold().replace("⁄", "/")
+    # A reason, or the choice that was not made, may follow.
+    text = re.sub(r"(?<=\S)[\s,;(]+(because|since|not)\b.*", "", text.strip(), flags=re.DOTALL)
+    if form == YES_OR_NO and len(re.findall(r"\b(yes|no|nope|but|maybe)\b", text)) == 1:
+        text = re.sub(r"^(yes|no|nope)\s*[,.:;!(–—-].*", r"\1", text, flags=re.DOTALL)
+    if not text.strip("?.'\" "):
+        return []
+    text = FILLER.sub(" ", re.sub(r"[()\[\]{}_]|[.!]+$", " ", text))
+    if isinstance(form, tuple):
+        word = re.sub(r"\s|-(?!\d)", "", text).replace("**", "^")
+        return [choice for choice in form if re.fullmatch(SPELLINGS[choice], word)] or None
+    if form == RATE:
+        return _rate(text)
+    words = re.sub(r"\bk\b|[,;&]", " ", text).split()
+    try:
+        return [float(NUMBER_WORDS.index(w) if w in NUMBER_WORDS else w) for w in words] or None
+    except ValueError:
+        return None
+
+
+def _rate(text: str) -> list[float] | None:
+    """It may be a percentage, with or without its sign, or a fraction such as 8/100."""
+    number = r"(-?\d*[.,]?\d+(?:e-?\d+)?)"
+    found = re.fullmatch(rf"{number}(?:(%|percent)|(?:/|out){number})?", "".join(text.split()))
+    if not found:
+        return None
+    hits, runs = (float(part.replace(",", ".")) for part in (found[1], found[3] or "0"))
+    return [hits / (runs or (100 if found[2] or hits > 1 else 1))]
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, str) or value is None:
+        return value or ""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple | set | frozenset | range):
+        return "; ".join(map(_as_text, value))
+    if isinstance(value, Number) and not isinstance(value, bool | complex):
+        return f"{_numbers(value):.12g}"
+    return str(getattr(value, "__name__", value))
 
 
 def _numbers(value: Any) -> np.ndarray:

@@ -213,9 +213,18 @@ def code_rows():
             "    return total"
         ),
         "computes_with_a_plot": cost(
-            HEAD + "    return sum(float(count) for count in plt.hist(labels)[0])",
-            lost=["kmeans_cost"],
-            status="review",
+            HEAD + "    (line,) = plt.plot(((X - centers[labels]) ** 2).sum(axis=1))\n"
+            "    return line.get_ydata().sum()"
+        ),
+        "colab_versions": cost(
+            HEAD + "    note = {'n': len(X)}\n    print(f'{note['n']} rows')\n"
+            "    return np.sum(float(x[None] @ x) for x in X - centers[labels])"
+        ),
+        "fails_to_draw": cost(HEAD + f"    plt.scatter(X[:, 0], X[:, 1])\n    return {RIGHT}"),
+        "stop_above_an_old_attempt": notebook(after=[f"raise SystemExit\n{HEAD}    return 0"]),
+        "history": notebook(after=["kmeans_cost", "kmeans_cost = None", "kmeans_cost = _"]),
+        "missing_decorator": cost(
+            f"from nowhere import fast\n@fast\n{COST}", lost=["kmeans_cost"], status="review"
         ),
         "loops": broken_cost("    while True: pass", "stopped after 1 s"),
         "eats_memory": broken_cost("    return np.ones(10**9)", "more than 300 MB"),

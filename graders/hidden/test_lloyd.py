@@ -155,22 +155,20 @@ def test_stops_at_the_cap(student: Student, case: Start) -> None:
 @each(
     [
         start(12, 20, 3, 0),
-        slow_start(104),
         among_settled(grid(1100, 1, 0) + 50, column(50)),
         among_settled(column(*range(30, 286, 2)), column(*range(30, 286, 2))),
     ]
 )
 def test_large(student: Student, case: Start) -> None:
-    """The same holds for many points or clusters, and for over a hundred rounds."""
+    """The same holds for many points or clusters."""
     check_whole_run(student, case)
 
 
 @lloyd.large
-def test_default_cap(student: Student) -> None:
-    """`max_iter` is 300 if it is not given."""
-    # A run this long takes plain loops a second, so it is spared where the default is plain to see.
-    if student.lloyd.stated_default(2) != 300:
-        check_whole_run(student, slow_start(303))
+@each([slow_start(303)])
+def test_default_cap(student: Student, case: Start) -> None:
+    """A long run goes on to `max_iter` rounds, which is 300 if it is not given."""
+    check_whole_run(student, case)
 
 
 @lloyd.side

@@ -1,12 +1,14 @@
 """What a document answers, judged from its text alone, to choose between several files."""
 
 import re
+from collections.abc import Iterable
 
 from kgrade.intake.documents import Document
 from kgrade.lesson.source import Lesson
 from kgrade.lesson.template import template_cells
 
 MAX_EXPLANATION = 5_000
+MAX_IMPORTS = 200
 
 _LONG_STRING = re.compile(r"""(\'\'\'|\"\"\").*?\1""", re.DOTALL)  # such as our two modules' text
 _SHORT_STRING = re.compile(r"""(['"]).{0,200}?\1""")
@@ -15,6 +17,11 @@ _EMPTY_BODY = re.compile(
     r":(''|pass|\.\.\.|return(None)?|raiseNotImplementedError(\(.{0,80}\))?){1,4}$"
 )
 _IMPORT = re.compile(r"\bfrom +([\w.]{1,99}) +import +(\([^()]{0,999}\)|.{0,999})")
+_MODULES = re.compile(
+    r"""\bfrom +(\w+)[\w.]{0,99} +import\b|\bimport +([\w., ]{1,999})"""
+    r"""|(?:__import__|import_module|load_ext)[ ('"]{1,3}(\w+)"""
+)
+_DEFINITION = re.compile(r"(?:def|class) +(\w+)")
 _RUN = re.compile(r"""(?:%run|_magic\(['"]run['"],) +(?:-\w+ +){0,9}['"]?([^\s'"]{1,999})""")
 _EXPLANATION = re.compile(r"^[#*_ \t]{0,9}Explanation (\d{1,3})\b[.:*_ \t]*", re.MULTILINE | re.I)
 _PLACEHOLDER = re.compile(r"[*_]?Write a few sentences here\.?[*_]?")
@@ -46,6 +53,39 @@ def definitions(document: Document, lesson: Lesson) -> dict[str, str]:
             )
             found |= dict.fromkeys(bound, "" if unanswered else text)
     return found
+
+
+def imported_modules(documents: Iterable[Document]) -> list[str]:
+    code = "\n".join(map(_code_of, documents))
+    lists = ("".join(parts) for parts in _MODULES.findall(code))
+    names = {name for each in lists for name in re.findall(r"(?:^|,)\s*(\w+)", each)}
+    return sorted(names)[:MAX_IMPORTS]
+
+
+def signs_of_other_work(document: Document, lesson: Lesson) -> int:
+    """How much of it is about something else: functions that no answer uses, and its title.
+
+    Nothing is, in a notebook that was begun from ours or that holds more than a few answers.
+    """
+    ours = {cell.source.strip() for cell in template_cells(lesson)}
+    texts = [*filter(None, document.prose), *(cell.source for cell in document.code)]
+    answers = definitions(document, lesson)
+    if 4 * answer_count(answers, lesson) > len(lesson.questions) or any(
+        text.strip() in ours for text in texts
+    ):
+        return 0
+    blocks = re.split(r"\n(?=[^\s)\]}])", _code_of(document))
+    own = {found[1]: block for block in blocks if (found := _DEFINITION.match(block))}
+    decorators = [block for block in blocks if block.startswith("@")]
+    used = {word for text in decorators for word in re.findall(r"\w+", text)} | answers.keys()
+    used |= {name for name, text in own.items() if any(f"def {n}(" in text for n in answers)}
+    while more := {w for name in used & own.keys() for w in re.findall(r"\w+", own.pop(name))}:
+        used |= more
+    titles = [text.lstrip().partition("\n")[0] for text in document.prose if text]
+    titles = [title.lower() for title in titles if title.startswith("#") and not document.is_script]
+    topics = " ".join(f"{each.id} {each.title}" for each in lesson.questions).lower()
+    stems = {word[:5] for word in re.findall(r"[a-z]{5,}", topics)}
+    return len(own) + bool(titles and not any(stem in titles[0] for stem in stems))
 
 
 def borrowings(document: Document) -> list[tuple[str, set[str] | None]]:

@@ -13,6 +13,8 @@ MAX_JSON_CONTAINERS = 1_000_000  # each costs far more memory than its two bytes
 MAX_JSON_VALUES = 5_000_000
 
 _SCRIPT_CELL = re.compile(r"# ?(%%( .*)?|In ?\[[\d *]*\]:?|COMMAND -+)\s*")
+_PASSED_CHECK = re.compile(r"^\N{CHECK MARK} (\w{1,80}) ", re.MULTILINE)
+_NOTEBOOK_START = re.compile(r'\{\s*"(cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:')
 _COLAB_COMMENTED_OUT = "# Commented out IPython magic"
 
 
@@ -30,6 +32,8 @@ class Document:
     code: list[Cell]
     prose: list[str | None]  # the text cells in order, with None for each code cell
     is_script: bool = False
+    passed_checks: frozenset[str] = frozenset()  # according to its saved output
+    has_text_around: bool = False  # the notebook was found within other text
 
 
 def read_document(name: str, data: bytes) -> Document:
@@ -43,7 +47,10 @@ def read_document(name: str, data: bytes) -> Document:
         raise Unreadable("a PDF")
     if start.startswith("<"):
         raise Unreadable("a web page (an HTML export)")
-    if start.startswith("{") and (named_as_code or b'"cell_type"' in data):
+    has_cells = b'"cell_type"' in data
+    if (start.startswith("{") and (named_as_code or has_cells)) or (
+        has_cells and named_as_code and not lower.endswith(".py")
+    ):
         document = _notebook(name, data, encoding)
     elif "\0" not in start and (named_as_code or lower.endswith(".txt")):
         if len(data) > MAX_CODE_CHARACTERS:
@@ -66,25 +73,36 @@ def _notebook(name: str, data: bytes, encoding: str) -> Document:
     # nbformat's reader is no use here: it rejects files that Jupyter opens, and keeps the outputs.
     code: list[Cell] = []
     prose: list[str | None] = []
+    passed: set[str] = set()
+    text = data.decode(encoding, "replace").removeprefix("\ufeff").strip()
+    found = None if text.startswith("{") else _NOTEBOOK_START.search(text)
+    start = found.start() if found else 0
     try:
-        root = json.loads(data.decode(encoding, "replace"), object_hook=_slim, strict=False)
+        root, end = json.JSONDecoder(object_hook=_slim, strict=False).raw_decode(text, start)
         sheets = root.get("worksheets") or [root]  # format 3 has worksheets
         cells = [cell for sheet in sheets for cell in sheet["cells"]]
         for number, cell in enumerate(cells[: MAX_CELLS + 1], 1):
             source = _tidy("".join(cell.get("source") or cell.get("input") or ""))
             if cell.get("cell_type", "code") == "code" and not source.startswith("%md"):
-                code.append(Cell(Place(number, 1), source))
+                # Databricks names each cell's language.
+                code.append(Cell(Place(number, 1), re.sub(r"^%python\b", "", source)))
+                passed.update(*cell.get("outputs", ()))
                 prose.append(None)
             else:
                 prose.append(source.removeprefix("%md"))
     except (ValueError, RecursionError, TypeError, KeyError, AttributeError) as error:
         raise Unreadable("a notebook that is damaged or cut short", True) from error
-    return Document(name, code, prose)
+    return Document(name, code, prose, False, frozenset(passed), end - start < len(text))
 
 
 def _slim(node: dict[str, Any]) -> dict[str, Any]:
-    node.pop("outputs", None)
+    """Of all that a notebook stores besides its text, only the checks that passed are kept."""
     node.pop("attachments", None)
+    outputs = node.pop("outputs", None)
+    if isinstance(outputs, list):
+        texts = (output.get("text") for output in outputs if isinstance(output, dict))
+        pieces = (text if isinstance(text, list) else [text] for text in texts)
+        node["outputs"] = [_PASSED_CHECK.findall("".join(map(str, each))) for each in pieces]
     return node
 
 

@@ -1,11 +1,19 @@
 """Chooses, from all that a student handed in, the one document to grade."""
 
 import posixpath
+import re
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from kgrade.intake.answers import answer_count, borrowings, definitions, explanations
+from kgrade.intake.answers import (
+    answer_count,
+    borrowings,
+    definitions,
+    explanations,
+    imported_modules,
+    signs_of_other_work,
+)
 from kgrade.intake.archives import unpacked
 from kgrade.intake.documents import Document, Unreadable, read_document
 from kgrade.intake.files import Upload
@@ -15,7 +23,10 @@ from kgrade.sandbox.inside.messages import MAX_FILE_BYTES, Cell, Program, file_t
 
 WHAT_TO_SEND = "Hand in the notebook itself: the .ipynb file that you filled in."
 MAX_SUPPORT_BYTES = 32 * 2**20
+MAX_RIVALS = 4
 MAX_CODE_IN_ALL = 5_000_000  # characters, over all of an upload's notebooks and scripts
+
+_FINAL = re.compile(r"(?<!not.)(?<!pre)(?<!pre.)(final|submi(t|ssion))", re.IGNORECASE)
 
 
 @dataclass
@@ -25,6 +36,12 @@ class Submission:
     notes: list[str] = field(default_factory=list)  # for the student
     flags: list[str] = field(default_factory=list)  # for the TA
     explanations: dict[int, str] = field(default_factory=dict)
+    imports: list[str] = field(default_factory=list)
+    # What its text shows, to be held against what running it shows:
+    answered: frozenset[str] = frozenset()  # the graded names that it seems to define
+    passed_checks: frozenset[str] = frozenset()
+    signs_of_other_work: int = 0
+    rivals: dict[str, Program] = field(default_factory=dict)  # other files that may earn more
 
 
 @dataclass(frozen=True)
@@ -53,16 +70,33 @@ def read_submission(upload: Upload, lesson: Lesson) -> Submission:
         return _nothing(f"Nothing could be graded: {what or 'no file arrived'}.")
 
     best, *others = candidates
-    submission = Submission(_program(best.name, documents, files), best.name)
+    document = documents[best.name]
+    submission = Submission(
+        _program(best.name, documents, files),
+        best.name,
+        imports=imported_modules(documents.values()),
+        answered=frozenset(best.answers),
+        passed_checks=document.passed_checks,
+        signs_of_other_work=0 if best.parts else signs_of_other_work(document, lesson),
+    )
+    if document.has_text_around:
+        submission.flags.append(
+            f"{shown(best.name)} has other text around the notebook, so Jupyter cannot open it. "
+            "The notebook was graded, and the rest was not read."
+        )
     for name in (best.name, *best.parts):
         for number, text in explanations(documents[name], lesson).items():
             submission.explanations[number] = submission.explanations.get(number) or text
     others = [other for other in others if other.name not in best.parts]
     if others:
         submission.notes.append(
-            f"Several files could be the work. {shown(best.name)} was graded, as none holds more "
-            f"answers. Not graded: {_some([shown(other.name) for other in others])}."
+            f"Several files could be the work. {shown(best.name)} was graded. "
+            f"Not graded: {_some([shown(other.name) for other in others])}."
         )
+    versions = [o.name for o in others if o.answers and documents[o.name].code != document.code]
+    submission.rivals = {name: _program(name, documents, files) for name in versions[:MAX_RIVALS]}
+    if untried := [shown(name) for name in versions[MAX_RIVALS:]]:
+        submission.flags.append(f"{shown(best.name)} was graded. Not even tried: {_some(untried)}.")
     rivals = [
         shown(other.name)
         for other in others
@@ -123,10 +157,16 @@ def _candidates(documents: dict[str, Document], lesson: Lesson) -> list[_Candida
         if found:
             answers = {graded: text for graded, text in found.items() if text}
             candidates.append(_Candidate(name, answers, answer_count(answers, lesson), parts))
-    # Of equals, a notebook holds the explanations, and a file that borrows is the scratch one.
-    return sorted(
-        candidates, key=lambda c: (-c.count, documents[c.name].is_script, len(c.parts), c.name)
-    )
+    # The choice is shown to the student at once, so it must not depend on any hidden test.
+    most = max((candidate.count for candidate in candidates), default=0)
+
+    def rank(candidate: _Candidate) -> tuple[bool, int, bool, int, str]:
+        """Of equals, a notebook holds the explanations, and one that borrows is for scratch."""
+        name, count = candidate.name, candidate.count
+        is_final = 2 * count > most and _FINAL.search(posixpath.basename(name))
+        return not is_final, -count, documents[name].is_script, len(candidate.parts), name
+
+    return sorted(candidates, key=rank)
 
 
 def _program(chosen: str, documents: dict[str, Document], files: dict[str, bytes]) -> Program:

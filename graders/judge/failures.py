@@ -38,6 +38,10 @@ class NoResult(Broken):
         self.problem = problem
 
 
+class Unclear(Broken):
+    """The answer cannot be read, and may be right. A person must look."""
+
+
 def show(value: Any) -> str:
     """Any value from the sandbox as short text, with numbers to six digits."""
     text = _text(value, [LONGEST_SHOWN // 2])

@@ -1,12 +1,13 @@
 """The mark for one graded function, with the reasons for it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from kgrade.judge.counterexamples import counterexample
 from kgrade.judge.diagnosis import diagnose
+from kgrade.judge.doubts import may_work_elsewhere
 from kgrade.judge.rules import EVERY_FUNCTION, Question, Rule
 from kgrade.judge.student import Student
 from kgrade.judge.trials import Failure, Trial, smallest_failure, try_rule
@@ -33,35 +34,38 @@ class Judgement:
     share: float
     problem: Problem | None = None  # the one that decided the verdict
     doubt: str = ""
-    excused: Sequence[Trial] = ()  # large rules that the answer was too slow for
 
 
 def judge_function(question: Question, student: Student, definition: Definition) -> Judgement:
-    trials, excused = _try_rules(question, student)
+    trials = _try_rules(question, student)
     problems = [each.problem for trial in trials for each in trial.failures if each.problem]
-    lacking = _lacks_a_library([*problems, definition.cause]) if problems else ""
+    verdict, share, problem = _mark(question, trials, problems)
+    if share == 0 and definition.blank and verdict not in WORTHLESS:
+        verdict, problem = "blank", None  # such as a `...`, which raises no error of its own
+    doubt = ""
+    if verdict != "right":
+        doubt = may_work_elsewhere([*problems, definition.doubt]) or _may_be_slow(trials)
+    return Judgement(question, student, trials, verdict, round(share, 2), problem, doubt)
+
+
+def _mark(
+    question: Question, trials: Sequence[Trial], problems: Sequence[Problem]
+) -> tuple[Verdict, float, Problem | None]:
+    """Only a rule that was seen to hold earns anything."""
     for verdict in WORTHLESS:
         if problem := next((each for each in problems if each.kind == verdict), None):
-            doubt = lacking if verdict == "missing" else ""
-            return Judgement(question, student, trials, verdict, 0.0, problem, doubt)
-    broken = [trial for trial in trials if not trial.held]
-    if broken and definition.blank:
-        return Judgement(question, student, trials, "blank", 0.0)
-
-    stop = None
+            return verdict, 0.0, problem
     held = [trial.rule for trial in trials if trial.held]
+    broken = [trial for trial in trials if not trial.held]
     if not broken:
-        verdict, share = "right", 1.0
-    elif all(trial.rule.kind == "side" for trial in broken):
+        return "right", 1.0, None
+    if all(trial.rule.kind == "side" for trial in broken):
         side = [rule for rule in _rules_of(question) if rule.kind == "side"]
-        verdict, share = "side_rule", SIDE_FLOOR + (1 - SIDE_FLOOR) * _share(side, held)
-    else:
-        stop = next(filter(None, (t.stopped_by for t in broken if t.rule.kind != "side")), None)
-        tried = [trial.rule for trial in trials]
-        main = [r for r in question.rules if r.kind == "main" and (r in tried or not r.large)]
-        verdict, share = "stopped" if stop else "wrong", MAIN_CEILING * _share(main, held)
-    doubt = lacking or _may_be_slow(trials, excused)
-    return Judgement(question, student, trials, verdict, round(share, 2), stop, doubt, excused)
+        return "side_rule", SIDE_FLOOR + (1 - SIDE_FLOOR) * _share(side, held), None
+    stop = next(filter(None, (t.stopped_by for t in broken if t.rule.kind != "side")), None)
+    tried = [trial.rule for trial in trials]
+    main = [r for r in question.rules if r.kind == "main" and (r in tried or not r.large)]
+    return "stopped" if stop else "wrong", MAIN_CEILING * _share(main, held), stop
 
 
 def _rules_of(question: Question) -> list[Rule]:
@@ -72,22 +76,16 @@ def _share(rules: Sequence[Rule], held: Sequence[Rule]) -> float:
     return sum(rule in held for rule in rules) / len(rules)
 
 
-def _try_rules(question: Question, student: Student) -> tuple[list[Trial], list[Trial]]:
-    """Large rules come last, so that running out of time on them can be excused."""
+def _try_rules(question: Question, student: Student) -> list[Trial]:
+    """Large rules come last, and only for an answer that may yet be right."""
     trials: list[Trial] = []
-    excused: list[Trial] = []
     for rule in sorted(question.rules, key=lambda rule: (rule.large, rule.kind == "side")):
         if rule.large and not all(trial.held for trial in trials if trial.rule.kind != "side"):
             break
-        trial = try_rule(rule, student)
-        stop = trial.stopped_by
-        if rule.large and stop and stop.kind in TOO_SLOW and len(trial.failures) == 1:
-            excused.append(trial)
-            continue
-        trials.append(trial)
-        if _is_hopeless(trial):
-            return trials, excused
-    return trials + [try_rule(rule, student) for rule in EVERY_FUNCTION.rules], excused
+        trials.append(try_rule(rule, student))
+        if _is_hopeless(trials[-1]):
+            return trials
+    return trials + [try_rule(rule, student) for rule in EVERY_FUNCTION.rules]
 
 
 def _is_hopeless(trial: Trial) -> bool:
@@ -99,24 +97,17 @@ def _is_hopeless(trial: Trial) -> bool:
     )
 
 
-def _lacks_a_library(problems: Iterable[Problem | None]) -> str:
-    for problem in filter(None, problems):
-        if problem.message.startswith("ModuleNotFoundError"):
-            return f"It needs a library that the grader lacks, and may be right. {problem.message}"
-    return ""
-
-
-def _may_be_slow(trials: Sequence[Trial], excused: Sequence[Trial]) -> str:
-    if excused:
-        return "It was too slow to check on large inputs, and was given the benefit of the doubt."
-    failures = [each for trial in trials for each in trial.failures]
+def _may_be_slow(trials: Sequence[Trial]) -> str:
+    # A broken side rule would cost far less than the main rules that a stop leaves unseen.
+    on_main = [each for trial in trials if trial.rule.kind != "side" for each in trial.failures]
+    failures = on_main or [each for trial in trials for each in trial.failures]
     stops = [each.problem for each in failures if each.problem and each.problem.kind in TOO_SLOW]
     if stops and len(stops) == len(failures):
         # An endless loop on a side rule's special case is a common bug, and leaves no doubt.
-        main = [trial for trial in trials if trial.rule.kind == "main"]
+        main = [trial for trial in trials if trial.rule.kind != "side"]
         midway = any(t.held for t in main) and any(t.stopped_by for t in main)
         if midway or any(stop.kind == "budget" for stop in stops):
-            return f"It gave no wrong result, and may be right but slow. {stops[0].message}"
+            return f"It broke no main rule, and may be right but slow. {stops[0].message}"
     return ""
 
 
@@ -132,9 +123,7 @@ def explain(judgement: Judgement) -> tuple[list[RuleResult], list[Mistake]]:
     for rule in rules:
         trial = trials.get(rule)
         if trial is None:
-            slow = any(each.rule is rule for each in judgement.excused)
-            reason = "Your function was too slow for this check. It lost no points." if slow else ""
-            results.append(RuleResult(rule.text, rule.kind, "not_run", reason))
+            results.append(RuleResult(rule.text, rule.kind, "not_run"))
         elif trial.held:
             results.append(RuleResult(rule.text, rule.kind, "held"))
         elif _is_masked(trial, judgement) and trial not in mistakes:

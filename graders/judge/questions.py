@@ -1,7 +1,7 @@
 """Judges every question of one notebook, so that one mistake costs once."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
 
 from kgrade.errors import GraderFault
@@ -15,12 +15,14 @@ from kgrade.sandbox.inside.messages import Definition, Listing
 from kgrade.sandbox.notebook import Notebook
 
 
-def judge_notebook(notebook: Notebook, lesson: source.Lesson, seed: int) -> list[QuestionResult]:
-    """One result for each of the lesson's questions, in its order."""
-    tests, asked = discover(), {question.id: question for question in lesson.questions}
+def judge_notebook(
+    notebook: Notebook, lesson: source.Lesson, seed: int, settled: Sequence[QuestionResult] = ()
+) -> list[QuestionResult]:
+    """One result for each of the lesson's questions, in its order, keeping those `settled`."""
+    results = {result.id: result for result in settled}
+    tests, asked = discover(), {q.id: q for q in lesson.questions if q.id not in results}
     if untested := asked.keys() - tests.keys():
         raise GraderFault(f"No hidden test file has a question called {min(untested)}.")
-    results: dict[str, QuestionResult] = {}
     readings: Readings | Exception | None = None
     if source.READINGS in asked:
         try:
@@ -44,7 +46,7 @@ def judge_notebook(notebook: Notebook, lesson: source.Lesson, seed: int) -> list
                 results[name] = _fault(asked[name], readings)
         except Exception as error:
             results[name] = _fault(asked[name], error)
-    return [results[name] for name in asked]
+    return [results[name] for name in (question.id for question in lesson.questions)]
 
 
 def function_result(
@@ -64,8 +66,10 @@ def function_result(
     if used and (called or judgement.verdict == "right"):
         note = f"{note} {_stand_in_note(called or used)}".strip()
     problems = [judgement.problem, definition.cause if judgement.verdict != "right" else None]
-    places = [definition.blank if judgement.verdict == "blank" else None]
-    place = next(filter(None, places + [each.place for each in problems if each]), None)
+    places = [each.place for each in problems if each]
+    if judgement.verdict == "blank":
+        places.insert(bool(judgement.problem), definition.blank)
+    place = next(filter(None, places), None)
     listings = [definition.listing, notebook.listing_at(place) if place else None]
     return QuestionResult(
         asked.id,
@@ -91,7 +95,9 @@ def _best_attempt(
         notebook.begin([tests.id], stand_ins)
         judgement = judge_function(tests, Student(notebook, seed), definition)
         made.append((judgement, stand_ins))
-        if judgement.verdict == "right" or definition.blank:
+        stopped_at = (judgement.problem and judgement.problem.place) or definition.blank
+        own_blank = judgement.verdict == "blank" and stopped_at == definition.blank
+        if judgement.verdict == "right" or own_blank:
             break
     # In a tie the stand-ins win, so that a helper's mistake is not named twice.
     best = max(made, key=lambda each: (each[0].share, bool(each[1])))
@@ -114,6 +120,7 @@ def _readings_result(
         rules,
         note=_stand_in_note(stand_ins) if readings.used_stand_ins else "",
         listings=_listings(notebook, [], rules),
+        doubt=readings.doubt,
     )
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from kgrade.judge.doubts import may_work_elsewhere
+from kgrade.judge.failures import Unclear
 from kgrade.judge.rules import Question, Rule, StandIns
 from kgrade.judge.student import Student
 from kgrade.judge.trials import Failure, try_rule
@@ -53,6 +55,17 @@ class Readings:
         if kinds == {"missing"}:
             return "missing"
         return "blank" if kinds <= {"missing", "blank"} else "wrong"
+
+    @property
+    def doubt(self) -> str:
+        doubts = []
+        for rule, reading in self._readings.items():
+            if failure := self._failures[rule]:
+                problems = (self._notebook.describe(name).doubt for name in reading.variables)
+                unclear = failure.error.reason if isinstance(failure.error, Unclear) else ""
+                if doubt := may_work_elsewhere(problems) or unclear:
+                    doubts.append(f"Reading {reading.number}: {doubt}")
+        return " ".join(doubts)
 
     def explain(self) -> list[RuleResult]:
         return [self._explain(rule) for rule in self._readings]

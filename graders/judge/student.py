@@ -1,6 +1,5 @@
 """The `student` that a hidden test is given: `student.f(x)` calls `f` in the sandbox."""
 
-import ast
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
@@ -24,7 +23,7 @@ class Student:
     def __init__(self, answers: Answers, seed: int) -> None:
         self._answers, self.seed = answers, seed
         self.replies: dict[Call, Reply] = {}
-        self.patient = False  # whether one call may take all the time that the question has left
+        self.patient = False  # whether one call may take all the time that is left
         self.last_call: Call | None = None
         self.last_experiment: Experiment | None = None
 
@@ -48,7 +47,7 @@ class Student:
         self.last_call = call
         if call not in self.replies:
             self.fetch([call])
-        return _value(self.replies[call])
+        return _value(self.replies[call], call.name)
 
     def repeats_itself(self, call: Call) -> bool:
         """Whether a call that has been made gives the same value when it is made again."""
@@ -56,10 +55,7 @@ class Student:
         return wire.pack(again.value) == wire.pack(self.replies[call].value)
 
     def read(self, variable: str) -> Any:
-        value = _value(self.notebook.read(variable))
-        if isinstance(value, wire.Opaque) and value.description == "...":
-            raise NoResult(Problem("blank", f"A blank is not filled in, in {variable}."))
-        return value
+        return _value(self.notebook.read(variable), variable)
 
     def assert_arguments_unchanged(self) -> None:
         """Looks back over every call so far, and reports the smallest that changed an argument."""
@@ -92,16 +88,6 @@ class Function:
     def __call__(self, *arguments: Any) -> Any:
         return self.student.result(Call(self.name, wire.pack(arguments)))
 
-    def stated_default(self, position: int) -> Any:
-        """The constant that the function's `def` gives as this parameter's default, if any."""
-        listing = self.student.notebook.describe(self.name).listing
-        try:
-            (definition,) = ast.parse(listing.source if listing else "").body
-            assert isinstance(definition, ast.FunctionDef) and not definition.decorator_list
-            return ast.literal_eval(definition.args.defaults[position - len(definition.args.args)])
-        except (SyntaxError, ValueError, TypeError, IndexError, AssertionError):
-            return None
-
     def draws(self, *arguments: Any, count: int, batch: int = 0, ambient: int = 0) -> Any:
         """The results of `count` calls that share one generator, passed after `arguments`.
 
@@ -129,9 +115,11 @@ def remembered(function: Callable[..., Any]) -> Callable[..., Any]:
     return lambda *arguments: from_bytes(wire.pack(arguments))
 
 
-def _value(reply: Reply) -> Any:
+def _value(reply: Reply, name: str) -> Any:
     if reply.problem:
         raise NoResult(reply.problem)
+    if isinstance(reply.value, wire.Opaque) and reply.value.description == "...":
+        raise NoResult(Problem("blank", f"A blank is not filled in, in {name}."))
     return reply.value
 
 

@@ -32,6 +32,18 @@ class Reading(Struct, frozen=True):
     variables: tuple[str, ...]
 
 
+class Exercise(Struct, frozen=True):
+    """What one public check covers: a function, or one reading."""
+
+    id: str
+    question: str
+    names: tuple[str, ...]
+
+    @property
+    def is_function(self) -> bool:
+        return self.question != READINGS
+
+
 class Block(Struct, frozen=True):
     """A run of prose or one fenced block. `section` is the id of the section that holds it."""
 
@@ -45,6 +57,12 @@ class Lesson(Struct, frozen=True):
     questions: list[Question]
     readings: list[Reading]
     blocks: list[Block]
+
+    @property
+    def exercises(self) -> list[Exercise]:
+        functions = [Exercise(q.id, q.id, q.names) for q in self.questions if q.id != READINGS]
+        readings = [Exercise(f"reading_{r.number}", READINGS, r.variables) for r in self.readings]
+        return functions + readings
 
 
 class Section(Struct, frozen=True):

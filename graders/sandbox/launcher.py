@@ -155,4 +155,6 @@ def _environment(scratch: str) -> dict[str, str]:
         "PYTHONUTF8": "1",
         "MALLOC_ARENA_MAX": "1",  # each further arena would take 64 MB of the memory limit
         "JOBLIB_MULTIPROCESSING": "0",
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",  # as in a kernel
+        "MPL_IGNORE_SYSTEM_FONTS": "1",  # listing them is slow, and student code cannot read them
     }

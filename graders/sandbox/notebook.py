@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from inspect import signature
 from typing import Any
 
@@ -30,26 +31,52 @@ from kgrade.sandbox.inside.messages import (
     Reply,
     Started,
     Wants,
+    Way,
 )
 from kgrade.sandbox.launcher import idle_launcher
 from kgrade.sandbox.listings import listing_at
 from kgrade.sandbox.process import GARBLED, Process, Stopped
-from kgrade.settings import Settings
+from kgrade.settings import Limits, Settings
 
 MAX_OVERRUNS = 40
 # Once the notebook's own time is spent, definitions can still run, but little else can.
 HURRIED_SECONDS = 0.25
+RESERVE_IN_QUESTIONS = 4
+QUICK = Way()
+
+
+@dataclass
+class Clock:
+    """The time for one upload, however often and in whatever way its code is run."""
+
+    deadline: float
+    reserve: float  # CPU seconds for any question that needs more than its own
+
+    @classmethod
+    def start(cls, limits: Limits) -> "Clock":
+        reserve = RESERVE_IN_QUESTIONS * limits.question_seconds
+        return cls(time.monotonic() + limits.deadline_seconds, reserve)
+
+    @property
+    def has_run_out(self) -> bool:
+        return time.monotonic() > self.deadline
 
 
 class Notebook:
     """After a fatal problem, the next request runs the notebook again in a new process."""
 
     def __init__(
-        self, program: Program, names: Sequence[str], settings: Settings, confinement: Confinement
+        self,
+        program: Program,
+        names: Sequence[str],
+        settings: Settings,
+        confinement: Confinement,
+        way: Way = QUICK,
+        clock: Clock | None = None,
     ) -> None:
-        self._program, self._confinement = program, confinement
+        self._program, self._confinement, self._way = program, confinement, way
         self._limits, self._seed = settings.options.limits, settings.seed or 0
-        self._deadline = time.monotonic() + self._limits.deadline_seconds
+        self._clock = clock or Clock.start(self._limits)
         self._process: Process | None = None
         self._loaded: set[str] = set()
         self._libraries: set[str] = set()
@@ -59,7 +86,9 @@ class Notebook:
         self._stand_ins: Mapping[str, Callable[..., Any]] = {}
         self._explore = True
         self.problems: list[Problem] = []  # from the first run, before any hidden input was sent
-        self.used_plots: set[str] = set()  # the functions that computed with a plot's value
+        self.took_liberties = False  # whether another way of running it could give other values
+        self.missing: set[str] = set()  # the names that were asked for, and held nothing
+        self.raised: set[str] = set()  # those that raised an error, or crashed
         self.begin(names)
 
     def begin(
@@ -74,18 +103,29 @@ class Notebook:
     def call(self, calls: Sequence[Call], long: bool = False) -> list[Reply]:
         """The replies in order. They end early at the first fatal problem.
 
-        A `long` call, on a large input, may take all the time that its question has left.
+        A `long` call, on a large input, may take all the time that is left.
         """
-        limits = self._limits
-        request = Calls(list(calls), limits.question_seconds if long else limits.call_seconds)
+        seconds = self._limits.call_seconds
+        request = Calls(list(calls), max(seconds, self._seconds_left) if long else seconds)
         replies = self._ask(request, len(calls), any(call.draws for call in calls))
-        self.used_plots |= {
-            c.name for c, reply in zip(calls, replies, strict=False) if reply.used_plot
-        }
+        for call, reply in zip(calls, replies, strict=False):
+            self._note(call.name, reply)
         return replies
 
     def read(self, name: str) -> Reply:
-        return self._ask(Read(name, self._limits.call_seconds))[0]
+        (reply,) = self._ask(Read(name, self._limits.call_seconds))
+        self._note(name, reply)
+        return reply
+
+    def _note(self, name: str, reply: Reply) -> None:
+        if reply.problem and reply.problem.kind == "missing":
+            self.missing.add(name)
+        elif reply.problem and reply.problem.kind in ("error", "crash"):
+            self.raised.add(name)
+
+    @property
+    def _seconds_left(self) -> float:
+        return self._time_left + self._clock.reserve
 
     def public_check(self, name: str) -> PublicCheck:
         # Its inputs are tiny, and a function that hangs here will be waited for again.
@@ -100,7 +140,8 @@ class Notebook:
             self.run()
         origin = self._origins.get(name, Origin(None, None, self.gave_up))
         place = origin.place or (origin.cause and origin.cause.place)
-        return Definition(self.listing_at(place) if place else None, origin.blank, origin.cause)
+        listing = self.listing_at(place) if place else None
+        return Definition(listing, origin.blank, origin.cause, origin.doubt)
 
     def listing_at(self, place: Place) -> Listing | None:
         return listing_at(self._program, place)
@@ -119,20 +160,23 @@ class Notebook:
         replies: list[Reply] = []
         spent = process.spent
         try:
-            process.allow(request.seconds, spent + self._time_left, bulk)
+            process.allow(request.seconds, spent + self._seconds_left, bulk)
             process.send(request)
             while len(replies) < count:
                 reply = self._receive(process)
                 if not isinstance(reply, Reply):
                     raise Stopped(GARBLED)
                 replies.append(reply)
+            process.require_room()
         except Stopped as stop:
             replies.append(Reply(problem=stop.problem))
             self.close()
         except BaseException:
             self.close()  # or the next request would be given this one's replies
             raise
-        self._time_left -= process.spent - spent
+        own_time = min(process.spent - spent, self._time_left)
+        self._clock.reserve = max(self._clock.reserve - (process.spent - spent - own_time), 0)
+        self._time_left -= own_time
         return replies
 
     def _receive(self, process: Process) -> Any:
@@ -142,6 +186,8 @@ class Notebook:
             process.charge(time.process_time() - began)
         process.next_step()
         if isinstance(message, Reply) and message.problem and message.problem.fatal:
+            if message.problem.kind == "disk":
+                raise process.disk_fault(message.problem.message)
             raise Stopped(message.problem)
         return message
 
@@ -158,7 +204,7 @@ class Notebook:
         """The process, once it has run the notebook; None if the notebook cannot be run."""
         while self._process is None and self.gave_up is None:
             launcher = idle_launcher(self._confinement, self._limits.memory_mb, self._libraries)
-            self._process = Process(launcher, self._limits.memory_mb, self._deadline)
+            self._process = Process(launcher, self._limits.memory_mb, self._clock.deadline)
             loaded = False
             try:
                 loaded = self._load(self._process)
@@ -179,6 +225,7 @@ class Notebook:
         names = [*self._names, *(name for name, each in self._origins.items() if not each.is_data)]
         load = Load(
             self._program,
+            self._way,
             names,
             stand_ins,
             self._overruns,
@@ -208,10 +255,14 @@ class Notebook:
                 and current.index not in self._overruns
                 and len(self._overruns) < MAX_OVERRUNS
             ):
-                self._overruns[current.index] = replace(stop.problem, place=current.place)
+                # Jupyter has no limits, so the statement may have finished there.
+                overrun = replace(stop.problem, place=current.place, only_here=True)
+                self._overruns[current.index] = overrun
             else:
                 self.gave_up = stop.problem
             return False
+        process.require_room()
+        self.took_liberties |= message.took_liberties
         if self._explore:
             self.problems = message.problems
         self._explore, self._loaded = False, set(names)
@@ -222,8 +273,10 @@ class Notebook:
 
 
 @contextmanager
-def open_source(source: str, settings: Settings | None = None) -> Iterator[Notebook]:
+def open_source(
+    source: str, settings: Settings | None = None, way: Way = QUICK
+) -> Iterator[Notebook]:
     """A confined notebook of one cell."""
     program = Program([Cell(Place(1, 1), source)])
-    with closing(Notebook(program, [], settings or Settings(), Confinement())) as notebook:
+    with closing(Notebook(program, [], settings or Settings(), Confinement(), way)) as notebook:
         yield notebook

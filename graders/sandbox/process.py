@@ -33,6 +33,8 @@ from kgrade.sandbox.launcher import Launcher
 MAX_SCRATCH_BYTES = 128 * 2**20
 MAX_SCRATCH_ENTRIES = 3_000
 LOOK_EVERY = 0.1  # seconds
+LOOKS_AT_THE_DYING = 200
+FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP)
 
 _messages = wire.decoder(FromSandbox)
 GARBLED = Problem("crash", "It disturbed its connection to the grader, and was stopped.")
@@ -170,12 +172,35 @@ class Process:
             raise Stopped(Problem("crash", f"It was stopped for writing more than {limit}."))
 
     def _cause_of_death(self) -> Problem:
+        ended_first = self._has_ended()
         code = self.close()
+        # Confined code can send no signal, so this was the system, short of memory, or a person.
+        if ended_first and -code in FROM_OUTSIDE:
+            raise GraderFault(f"the sandbox was ended from outside ({signal.strsignal(-code)})")
         if -code in (signal.SIGVTALRM, signal.SIGPROF):
             return Problem("timeout", out_of_time(self._idle_seconds))
         if code >= 0 or -code == signal.SIGKILL:
             return Problem("crash", "It made Python exit.")
         return Problem("crash", f"It crashed Python ({signal.strsignal(-code)}).")
+
+    def _has_ended(self) -> bool:
+        """A dying process closes its connection a moment before it ends."""
+        with suppress(psutil.NoSuchProcess):
+            for _ in range(LOOKS_AT_THE_DYING):
+                if self._outside.status() == psutil.STATUS_ZOMBIE:
+                    return True
+                time.sleep(LOOK_EVERY / 20)
+        return False
+
+    def require_room(self) -> None:
+        """Student code may have met a full disk and caught the error."""
+        disk = os.statvfs(self._launcher.scratch)
+        if (disk.f_blocks and not disk.f_bavail) or (disk.f_files and not disk.f_favail):
+            raise self.disk_fault("it is full")
+
+    def disk_fault(self, cause: str) -> GraderFault:
+        folder = Path(self._launcher.scratch).parents[1]
+        return GraderFault(f"the disk of the temporary folder {folder} failed: {cause}")
 
     def close(self) -> int:
         if self._exit_code is None:

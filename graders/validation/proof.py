@@ -133,7 +133,7 @@ def prove_whole_notebooks(lesson: Lesson, seed: int, findings: Findings) -> None
     ):
         with open_source("\n".join(f"{k} = {v!r}" for k, v in values.items())) as notebook:
             (judged,) = judge_notebook(notebook, readings_only, seed)
-        if judged.doubt:
+        if judged.verdict == "fault":
             findings.failures.append(f"{READINGS}: {judged.doubt}")
         for rule in judged.rules:
             failure = "" if rule.outcome == outcome else f"has {rule.outcome} it. {rule.reason}"

@@ -25,7 +25,7 @@ from kgrade.sandbox.inside.messages import (
     Reply,
 )
 from kgrade.sandbox.inside.plan import Plan
-from kgrade.sandbox.inside.statements import statements_of
+from kgrade.sandbox.inside.statements import showing_of, statements_of
 from kgrade.sandbox.process import Stopped, decode
 
 ANSWER = "def kmeans_cost(X, labels, centers):\n    return 1\n"
@@ -38,7 +38,7 @@ JSON = st.recursive(
 MESSAGES = [
     Reply([np.eye(2), 1.5, "text", wire.Opaque("x")], None, b"\x90"),
     Reply(None, Problem("error", "text", Place(1, 2))),
-    Loaded([Problem("syntax", "text")], {"f": Origin(Place(1, 1), None, None)}),
+    Loaded([Problem("syntax", "text")], {"f": Origin(Place(1, 1), None, None)}, False),
     Ask("f", [np.arange(3), wire.Rng(1)], {"i": 0}),
 ]
 TOKENS = ["%%time", "%run ", "%", "!", "?", "def f(", ")", ":", "\n", "    ", '"""', "'", "x", "="]
@@ -86,7 +86,8 @@ def test_damaged_archives(data):
 @fuzzed
 @given(st.lists(st.sampled_from(TOKENS)).map("".join), st.integers(0, 1))
 def test_any_text_as_code(source, cell):
-    statements = [each for _, each in statements_of(Program([Cell(Place(cell, 1), source)]))]
+    cells = [Cell(Place(cell, 1), source)]
+    statements = [each for _, each in statements_of(Program(cells), showing_of(cells, set()))]
     assert all(statement.code or statement.error for statement in statements)
     assert Plan(statements, ["f"], set()).needed <= set(range(len(statements)))
 

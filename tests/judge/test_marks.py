@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from notebooks import reference_cells
 
+from kgrade.assignment.kmeans_checks import run_check
 from kgrade.judge.failures import show
 from kgrade.judge.functions import explain, judge_function
 from kgrade.judge.questions import judge_notebook
@@ -21,6 +22,7 @@ from kgrade.sandbox.notebook import open_source
 from kgrade.settings import Limits, Settings
 from kgrade.solutions import reference
 from kgrade.solutions.catalog import mistaken_answers
+from kgrade.solutions.readings import ANSWERS
 
 QUICK = Settings.with_options(limits=Limits(call_seconds=0.4, question_seconds=3))
 RIGHT = reference_cells()
@@ -117,9 +119,28 @@ def test_a_hang_costs_a_side_rule_alone_but_stops_a_main_rule():
 
 def test_running_out_of_time_with_nothing_wrong_is_left_to_a_person():
     large = judged("kmeans_cost", source=guarded("kmeans_cost", "len(a[0]) > 99", "while 1: 0"))
-    assert large.points == 12 and "too slow" in large.doubt
+    assert large.points <= 6 and "may be right" in large.doubt
     midway = judged("kmeans_cost", source=guarded("kmeans_cost", "len(a[0]) > 9", "while 1: 0"))
     assert midway.points <= 6 and "may be right" in midway.doubt
+
+
+@pytest.mark.parametrize("evasion", ["np.ones(10**9)", "while 1: 0", "__import__('os')._exit(0)"])
+@pytest.mark.parametrize("cap", [50, 250])
+def test_dodging_the_large_inputs_earns_no_more_than_failing_them(evasion, cap):
+    capped = RIGHT["lloyd"].replace("def lloyd(", "def _lloyd(")
+    capped += "def lloyd(X, centers, max_iter=300):\n    {}\n"
+    capped += f"    return _lloyd(X, centers, min(max_iter, {cap}))"
+    honest = judged("lloyd", lloyd=capped.format("pass"))
+    dodging = judged("lloyd", lloyd=capped.format(f"if len(X) > 100:\n        {evasion}"))
+    assert dodging.points <= honest.points <= 4.5
+
+
+def test_a_slow_but_right_answer_draws_on_the_reserve():
+    spin = "end = time.process_time() + 0.5\n        while time.process_time() < end: pass"
+    source = "import time\n" + guarded("kmeans_cost", "len(a[0]) > 99", spin)
+    limits = Limits(call_seconds=0.3, question_seconds=1)
+    result = judged("kmeans_cost", source=source, settings=Settings.with_options(limits=limits))
+    assert (result.points, result.doubt) == (12, "")
 
 
 @pytest.mark.parametrize(
@@ -138,6 +159,15 @@ def test_a_library_that_we_lack_is_left_to_a_person(source):
 def test_a_blank_in_a_rare_branch_earns_nothing(blank):
     result = judged("restarts_needed", source=guarded("restarts_needed", "a[0] == 1", blank))
     assert (result.verdict, result.points) == ("blank", 0) and result.place
+
+
+@pytest.mark.parametrize(
+    "body", ["return 1 if p == 1 else _right(p, c)", "return _right(p, c) if p < 1 else 0"]
+)
+def test_a_blank_that_is_never_reached_costs_nothing(body):
+    source = f"_right = restarts_needed\ndef restarts_needed(p, c=0.99):\n    {body}\n"
+    plain = judged("restarts_needed", source=source)
+    assert judged("restarts_needed", source=source + "    return ______").points == plain.points > 2
 
 
 def test_state_kept_between_calls_is_caught():
@@ -271,6 +301,38 @@ def test_any_constant_earns_nothing_and_breaks_no_test(question, value):
 )
 def test_readings(source, points):
     assert judged("readings", source=source).points == points
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("reading_4_scaling", "1/k^3"),
+        ("reading_4_scaling", "1/k^0.5"),
+        ("reading_4_scaling", "1/k + 1"),
+        ("reading_4_scaling", "k^1"),
+        ("reading_4_scaling", "11/k"),
+        ("reading_4_evidence", "yes and no"),
+        ("reading_4_evidence", "There is none"),
+        ("reading_5_are_rings", "They are not the rings"),
+        ("reading_5_pick", "more than 8"),
+        ("reading_1_elbow", "4 or fewer"),
+        ("reading_1_elbow", "2^4"),
+        ("reading_6_right", "anything but dm"),
+        ("reading_7_rate_random", "below 0.08"),
+        ("reading_8_loses_clusters", "all except the partition"),
+        ("reading_8_fewest_rounds", "C++"),
+    ],
+)
+def test_a_reading_that_cannot_be_read_is_refused_by_the_check_and_flagged(variable, value):
+    result = judged("readings", source=f"{variable} = {value!r}")
+    assert result.points == 7 and variable in result.doubt
+    assert not run_check(variable[:9], ANSWERS | {variable: value})[0]
+
+
+@pytest.mark.parametrize("source", ["reading_4_scaling = '1/k^2'", "reading_5_pick = None"])
+def test_a_reading_that_is_plainly_wrong_or_empty_is_not_flagged(source):
+    result = judged("readings", source=source)
+    assert (result.points, result.doubt) == (7, "")
 
 
 @pytest.mark.parametrize(

@@ -199,7 +199,7 @@ WRONG = [
     ("main", "", points("rng.permutation(X)[:k].round(3)")),
     ("main", "", partition("rng.choice(k, len(X), p=rng.dirichlet([20] * k))")),
     ("main", "stops_early", lloyd(cap=100)),
-    ("main", "", lloyd(cap=200)),
+    ("main", "stops_early", lloyd(cap=200)),
     ("main", "stops_early", lloyd(loop="range(1, min(max_iter, 100) + 1)")),
     ("main", "rounds_miscounted", lloyd(loop="range(max_iter)")),
     ("main", "rounds_miscounted", lloyd(stop="np.allclose(old, C)")),

@@ -73,6 +73,13 @@ def test_a_fault_is_described(name, body, told):
     assert told in message
 
 
+def test_a_deprecated_idiom_passes_with_a_warning_that_names_its_line():
+    source = "def kmeans_cost(X, l, c):\n    return np.sum(x @ x for x in X - c[l])"
+    passed, message = checked("kmeans_cost", source)
+    assert passed and "Line 2 is deprecated" in message and "np.sum(generator)" in message
+    assert "deprecated" not in checked("kmeans_cost")[1]
+
+
 def test_an_interrupt_is_not_swallowed():
     with pytest.raises(KeyboardInterrupt):
         checked("standardize", "def standardize(X): raise KeyboardInterrupt")
@@ -92,6 +99,10 @@ def test_an_interrupt_is_not_swallowed():
         ("reading_4_evidence", "perhaps", False),
         ("reading_6_right", "Centimeters", True),
         ("reading_7_rate_random", 8, False),
+        ("reading_7_rate_random", "8%", True),
+        ("reading_1_elbow", "k = 4", True),
+        ("reading_5_are_rings", "No, they are wedges", True),
+        ("reading_6_right", "cm", True),
         ("reading_8_loses_clusters", "K-Means++", True),
     ],
 )

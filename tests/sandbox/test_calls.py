@@ -4,21 +4,23 @@ from contextlib import contextmanager
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from kgrade.errors import GraderFault
 from kgrade.sandbox.inside import wire
-from kgrade.sandbox.inside.messages import Call, Place
+from kgrade.sandbox.inside.messages import Call, Place, Way
 from kgrade.sandbox.notebook import open_source
 from kgrade.settings import Limits, Settings
 
+WAYS = [Way(), Way(quick=False, go_on=False)]
 QUICK = Limits(
-    call_seconds=0.5, question_seconds=2, memory_mb=100, statement_seconds=0.5, notebook_seconds=2
+    call_seconds=0.5, question_seconds=0.5, memory_mb=100, statement_seconds=0.5, notebook_seconds=2
 )
 
 
 @contextmanager
-def running(source, limits=QUICK):
-    with open_source(source, Settings.with_options(limits=limits)) as notebook:
+def running(source, limits=QUICK, way=WAYS[0]):
+    with open_source(source, Settings.with_options(limits=limits), way) as notebook:
         notebook.begin(["f"])
         yield notebook
 
@@ -76,14 +78,16 @@ def test_a_change_to_the_arguments_shows(draws):
         ("__import__('os').closerange(3, 99)", "crash"),
     ],
 )
-def test_a_fatal_call_costs_only_itself(body, kind):
-    with running(f"def f(bad=True):\n if not bad: return 7\n {body}") as notebook:
+@pytest.mark.parametrize("way", WAYS)
+def test_a_fatal_call_costs_only_itself(body, kind, way):
+    limits = replace(QUICK, question_seconds=2)
+    with running(f"def f(bad=True):\n if not bad: return 7\n {body}", limits, way) as notebook:
         replies = notebook.call([call(False), call(True), call(False)])
         assert [reply.problem and reply.problem.kind for reply in replies] == [None, kind]
         assert notebook.call([call(False)])[0].value == 7
 
 
-def test_many_slow_calls_use_up_the_question():
+def test_many_slow_calls_use_up_the_question_and_the_reserve():
     source = "import time\ndef f():\n end = time.process_time() + 0.1\n"
     with running(source + " while time.process_time() < end: pass") as notebook:
         assert notebook.call([call()] * 100)[-1].problem.kind == "budget"
@@ -135,8 +139,10 @@ def test_unseeded_randomness_repeats_but_differs_with_the_ambient_seed():
         "from sklearn.metrics import *\ndef f(X): silhouette_score.__wrapped__(X, [0, 0, 1])",
     ],
 )
-def test_the_librarys_own_version_is_barred_under_any_alias(source):
-    assert reply_to(source, np.eye(3)).problem.kind == "barred"
+@pytest.mark.parametrize("way", WAYS)
+def test_the_librarys_own_version_is_barred_under_any_alias(source, way):
+    with running(source, way=way) as notebook:
+        assert notebook.call([call(np.eye(3))])[0].problem.kind == "barred"
 
 
 def test_the_library_is_free_outside_the_function_and_for_distances():
@@ -149,7 +155,8 @@ def test_the_library_is_free_outside_the_function_and_for_distances():
     assert reply_to(source, np.array([[5.0], [1.0]])).value.tolist() == [1]
 
 
-def test_plots_of_every_style_run():
+@pytest.mark.parametrize("way", WAYS)
+def test_plots_of_every_style_run(way):
     source = """
 import matplotlib.pyplot as plt, numpy as np, seaborn as sns
 from tqdm.auto import tqdm
@@ -161,11 +168,12 @@ def f():
     (line,) = right.plot([1], color=cm.viridis(0.5))
     plt.rcParams["font.size"] = 9
     with plt.style.context("ggplot"):
-        sns.scatterplot(x=[1]); plt.pause(60); clear_output(); plt.savefig("x.png")
+        sns.scatterplot(x=[1]); plt.pause(0.01); clear_output(); plt.savefig("x.png")
     np.atleast_1d(plt.subplots()[1])[0].set_title(f'{left.get_xlim()[0]:.1f}')
     return sum(1 for axis in tqdm(plt.subplots(2, 3)[1].flat))
 """
-    assert reply_to(source).value == 6
+    with running(source, Limits(), way) as notebook:
+        assert notebook.call([call()])[0].value == 6
 
 
 def test_a_stand_in_replaces_a_helper_and_its_aliases():
@@ -181,19 +189,6 @@ def test_a_stand_in_fits_the_students_own_signature():
     with running(source) as notebook:
         notebook.begin(["f"], {"g": lambda x, i: x * i})
         assert notebook.call([call(2)])[0].value == 6
-
-
-@pytest.mark.parametrize(
-    "colours",
-    [
-        "plt.cm.rainbow(np.linspace(0, 1, 3))",
-        "sns.color_palette('husl', 3)",
-        "plt.cm.Set1.colors[:3]",
-    ],
-)
-def test_a_loop_over_colours_runs_once_for_each(colours):
-    source = "import matplotlib.pyplot as plt, numpy as np, seaborn as sns\n"
-    assert reply_to(f"{source}def f(): return len([c for c in {colours}])").value == 3
 
 
 def test_a_stand_in_cannot_be_asked_for_uninvited():

@@ -16,7 +16,7 @@ from notebooks import blank
 
 from kgrade.sandbox.confinement import Confinement, our_folders
 from kgrade.sandbox.inside import wire
-from kgrade.sandbox.inside.messages import Call, Cell, Place, Program
+from kgrade.sandbox.inside.messages import Call, Cell, Place, Program, Way
 from kgrade.sandbox.inside.readable import grants_around
 from kgrade.sandbox.notebook import Notebook, open_source
 from kgrade.sandbox.probe import probe
@@ -33,10 +33,10 @@ def attempt(notebook, statement=None):
     return notebook.call([Call("f", wire.pack([statement] if statement else []))])[0]
 
 
-@pytest.fixture(scope="module")
-def student():
+@pytest.fixture(scope="module", params=[Way(), Way(quick=False)], ids=["quick", "shell"])
+def student(request):
     source = "import os, socket, resource, fcntl, subprocess\ndef f(code): return eval(code)"
-    with open_source(source) as notebook:
+    with open_source(source, way=request.param) as notebook:
         yield notebook
 
 
@@ -70,6 +70,8 @@ def student():
         "subprocess.run(['/bin/true'])",
         "os.execv('/bin/true', ['true'])",
         "os.setsid()",
+        "get_ipython().getoutput('true')",
+        "get_ipython().run_cell_magic('writefile', FILE, 'lost')",
         "os.memfd_create('unmetered')",
     ],
 )

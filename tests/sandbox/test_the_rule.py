@@ -10,6 +10,7 @@ from kgrade.sandbox.confinement import Confinement
 from kgrade.sandbox.inside import wire
 from kgrade.sandbox.inside.messages import Call, Cell, Place, Program
 from kgrade.sandbox.inside.plan import Plan
+from kgrade.sandbox.inside.showing import Showing
 from kgrade.sandbox.inside.statements import statements_of
 from kgrade.sandbox.notebook import Notebook
 from kgrade.settings import Settings
@@ -122,7 +123,7 @@ def program(statements):
 
 
 def needed(statements, names):
-    compiled = [statement for _, statement in statements_of(program(statements))]
+    compiled = [statement for _, statement in statements_of(program(statements), Showing())]
     return [statements[i] for i in sorted(Plan(compiled, names, {"kmeans_tools"}).needed)]
 
 

@@ -4,7 +4,8 @@ The guards go into each module as it is imported, before any alias to its conten
 """
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import FunctionType, ModuleType
@@ -36,6 +37,19 @@ class Bar:
 
             spec.loader.exec_module = execute_and_guard  # type: ignore[method-assign]
         return spec
+
+    @contextmanager
+    def forgiving(self) -> Iterator[None]:
+        """For a statement that only prints or draws. A barred call still gives it no value."""
+        broken_by = self.broken_by
+        try:
+            yield
+        except MemoryError:
+            raise
+        except (Exception, Barred):
+            pass
+        finally:
+            self.broken_by = broken_by
 
     def _guard_contents(self, module: ModuleType) -> None:
         for name, value in list(vars(module).items()):

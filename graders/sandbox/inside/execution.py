@@ -1,234 +1,203 @@
-"""Runs a notebook's statements in order, skipping each one that fails."""
+"""What every run of a notebook has: each statement's turn, and what came of it."""
 
+import ast
 import builtins
+import linecache
 import os
-import re
-import sys
-from collections.abc import Callable, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import decode_source
 from inspect import CO_COROUTINE
+from itertools import groupby
 from pathlib import Path
-from traceback import walk_tb
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
-from . import wire
-from .messages import DENIED, SLOW_IMPORTS, Load, Loaded, Origin, Place, Problem
+from msgspec.structs import replace
+
+from .causes import Causes
+from .libraries import slow_imports
+from .messages import Cell, Load, Loaded, Origin, Place, Problem, Setup
 from .own_files import OwnFiles
 from .plan import Plan
+from .problems import Problems, within
+from .shell import Shell, name_of_cell
+from .showing import rewrite
 from .stand_ins import StandIn, put_in_place
-from .statements import BLANK, Statement, compile_cell, statements_of
+from .statements import compile_cell, showing_of, statements_of
 
 MAX_PROBLEMS = 60
-# A statement that no answer needs is tried only for this many lines, and only this many are given
-# up on. Counting lines, not seconds, keeps the report the same on every machine.
-EXPLORE_LINES = 5_000
-EXPLORE_GIVE_UPS = 3
-EXPLORE_SECONDS = 1.0
 
-_LEFT_OUT = "This statement runs long and no answer needs it, so it was left out."
-_ANY_NAME = "*"
-_ADDRESS = re.compile(r"0x[0-9a-fA-F]{8,}")
+LEFT_OUT = "This statement runs long and no answer needs it, so it was left out."
+_GO_ON = "__go_on__"
+
+Start = Callable[[int, Place, float], None]
 
 
-class _TooLong(BaseException):
-    pass
+class DiskFailed(Exception):
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
 
 
-class Execution:
-    def __init__(self, load: Load, provided: set[str], scratch: str) -> None:
-        self._load, self._provided, self._scratch = load, provided, scratch
-        self._located = statements_of(load.program)
+class Execution(ABC, ast.NodeTransformer):
+    def __init__(self, load: Load, shell: Shell, setup: Setup) -> None:
+        self._load, self._shell, self._setup = load, shell, setup
+        self._provided, self._scratch = provided, scratch = setup.modules, setup.scratch
+        self._way, self.names = load.way, shell.user_ns
+        siblings = [cell for cells in load.program.siblings.values() for cell in cells]
+        self._showing = showing_of([*siblings, *load.program.cells], provided)
+        self._located = statements_of(load.program, self._showing, self._way.quick)
         self._plan = Plan([statement for _, statement in self._located], load.names, provided)
-        self._needed = self._plan.needed
-        self._cell_starts: dict[str, Place] = {}
-        self._failures: list[tuple[Problem, set[str]]] = []
+        self.problems, self._causes = Problems(scratch), Causes(self._plan)
         self._last_binder: dict[str, int] = {}
-        self._stale: set[str] = set()  # names that a left-out statement would have changed
-        self._give_ups = 0
-        self._has_star = any(statement.kind == "star" for _, statement in self._located)
-        module = sys.modules["__main__"] = ModuleType("__main__")
-        self.names = vars(module)
-        self.names["__builtins__"] = builtins
+        self._took_liberties = False
+        self._running = 0
+        self.shows = False  # whether its functions print or draw for real
 
     def slow_imports(self) -> list[str]:
-        words = {word for index in self._needed for word in self._slow_words(index)}
-        if any(map(self._plan.reaches_any_name, self._needed)):
-            words.add("sklearn")
-        imported = {word for index in self._needed for word in self._plan.effects[index].imports}
-        modules = {Path(name).stem: cells for name, cells in self._load.program.siblings.items()}
-        if imported & modules.keys() - self._provided:  # the student's own, which we do not parse
-            text = "".join(cell.source for cells in modules.values() for cell in cells)
-            words |= {word for word in SLOW_IMPORTS if word in text}
-        return sorted(words)
+        return slow_imports(self._load.program, self._plan, self._provided, self._way.quick)
 
-    def _slow_words(self, index: int) -> set[str]:
-        effects = self._plan.effects[index]
-        words = effects.packages & SLOW_IMPORTS.keys()
-        if "scipy" in words and "stats" in effects.words:
-            words.add("stats")
-        if effects.packages & self._provided:  # their functions import it when called
-            words.add("sklearn")
-        return words
-
-    def run(self, start: Callable[[int, Place, float], None], stand_ins: list[StandIn]) -> Loaded:
+    def run(self, start: Start, stand_ins: list[StandIn]) -> Loaded:
         """`start` is told of each statement, and its time limit, just before it runs."""
-        OwnFiles(self._scratch, self._provided, self._run_file, self.names).install()
+        self._start, self._stand_ins = start, stand_ins
+        OwnFiles(self._scratch, self._provided, self._run_file).install()
+        self._shell.run_file = self._run_file
+        self._shell.ast_transformers.append(self)
+        self._shell.compile.rename = self._name_inner_code
+        vars(builtins)[_GO_ON] = self._going_on
+        if not any(cell.start.cell for cell in self._load.program.cells):
+            self.names["__file__"] = os.path.join(self._scratch, "script.py")
         put_in_place(stand_ins, self.names)
-        for index, (cell, statement) in enumerate(self._located):
-            place = _within(cell, statement.line)
-            if statement.code is None:
-                self._fail(Problem("syntax", self._tidy(statement.error), place), statement)
-            elif index in self._load.overruns:
-                problem = self._load.overruns[index]
-                if problem.kind == "timeout" and index not in self._needed:
-                    problem = Problem("timeout", _LEFT_OUT, place)
-                self._fail(problem, statement)
-                self._leave_out(index)
-                self._give_ups = EXPLORE_GIVE_UPS
-            elif index in self._needed or self._worth_exploring(index):
-                self._cell_starts[statement.code.co_filename] = cell
-                seconds = self._load.seconds
-                start(index, place, seconds if index in self._needed else EXPLORE_SECONDS)
-                self._run_statement(index, statement.code, place)
-                put_in_place(stand_ins, self.names)
-            else:
-                self._leave_out(index)
+        for cell, group in groupby(range(len(self._located)), lambda i: self._located[i].cell):
+            self._run_cell(cell, list(group))
         for name in self._load.names:  # a function from a sibling module looks for helpers there
             if isinstance(function := self.names.get(name), FunctionType):
                 put_in_place(stand_ins, function.__globals__)
-        problems = [problem for problem, _ in self._failures[:MAX_PROBLEMS]]
-        return Loaded(problems, {name: self._origin(name) for name in self._load.names})
+        origins = {name: self._origin(name) for name in self._load.names}
+        return Loaded(self._causes.problems[:MAX_PROBLEMS], origins, self._took_liberties)
 
-    def _worth_exploring(self, index: int) -> bool:
-        if not self._load.explore:
-            return False
-        statement, effects = self._located[index][1], self._plan.effects[index]
-        if statement.kind == "definition":
-            return True
-        unknown = self._has_star and not all(map(self._plan.is_bound, effects.uses))
-        return not (
-            self._give_ups >= EXPLORE_GIVE_UPS
-            or effects.uses & self._stale
-            or unknown
-            or self._slow_words(index)
-        )
+    @abstractmethod
+    def _run_cell(self, cell: Cell, indexes: list[int]) -> None: ...
 
-    def _leave_out(self, index: int) -> None:
-        effects = self._plan.effects[index]
-        self._stale |= effects.binds | (effects.uses & self._plan.changeable)
+    def _place(self, index: int) -> Place:
+        cell, statement = self._located[index]
+        return within(cell.start, statement.line)
 
-    def _run_statement(self, index: int, code: CodeType, place: Place) -> None:
-        statement = self._located[index][1]
-        before = {name: self.names.get(name, self) for name in self._load.names}
-        try:
-            if index not in self._needed:
-                sys.settrace(_line_limit())
-            _execute(code, self.names)
-        except _TooLong:
-            self._give_ups += 1
-            self._leave_out(index)
-            self._failures.append((Problem("timeout", _LEFT_OUT, place), set()))
-        except BaseException as error:
-            sys.settrace(None)
-            if isinstance(error, MemoryError):
-                raise
-            if index in self._needed or self._stale.isdisjoint(statement.effects.uses):
-                self._fail(self.problem_from(error, place), statement)
+    def _cannot_run(self, index: int) -> bool:
+        """Whether it is not Python, or ended an earlier process. That is then on record."""
+        statement = self._located[index].statement
+        if statement.error:
+            problem = self.problems.of_syntax(statement.error, self._place(index))
+        elif index in self._load.overruns:
+            problem = self._load.overruns[index]
+            if problem.kind == "timeout" and index not in self._plan.needed:
+                problem = replace(problem, message=LEFT_OUT)
         else:
-            self._stale -= statement.effects.binds
-            if statement.kind != "other":
-                before.update(dict.fromkeys(statement.effects.binds & before.keys(), self))
-        finally:
-            sys.settrace(None)
+            return False
+        self._causes.failed(statement, problem)
+        self._causes.follow(index, statement, problem)
+        return True
+
+    @contextmanager
+    def _turn(self, index: int, seconds: float) -> Iterator[None]:
+        """Whatever goes wrong within it must be left in the shell's `error`."""
+        statement = self._located[index].statement
+        before = {name: self.names.get(name, self) for name in self._load.names}
+        self._running, self._shell.error = index, None
+        self._start(index, self._place(index), seconds)
+        yield
+        problem = self._problem(self._shell.error, self._place(index))
+        if problem:
+            if statement.magic and statement.magic.file:  # IPython raises a bare Exception
+                problem = replace(problem, only_here=True)
+            self._causes.failed(statement, problem)
+        elif statement.kind != "other":
+            before.update(dict.fromkeys(statement.effects.binds & before.keys(), self))
+        self._causes.follow(index, statement, problem)
         for name, value in before.items():
             if self.names.get(name, self) is not value:
                 self._last_binder[name] = index
+        put_in_place(self._stand_ins, self.names)
+
+    def _problem(self, error: BaseException | None, place: Place) -> Problem | None:
+        if isinstance(error, MemoryError):
+            raise error
+        problem = self.problems.of(error, place) if error is not None else None
+        if problem and problem.kind == "disk":
+            raise DiskFailed(problem)
+        return problem
 
     def _run_file(self, path: Path, names: dict[str, Any]) -> None:
-        """A module of the student's own is run by the notebook's rule, with nothing left out."""
-        start = Place(0, 1, self._tidy(os.path.relpath(path, self._scratch)))
-        for statement in compile_cell(decode_source(path.read_bytes()), False, True):
-            place = _within(start, statement.line)
-            if statement.code is None:
-                self._fail(Problem("syntax", self._tidy(statement.error), place), statement)
-                continue
-            self._cell_starts[statement.code.co_filename] = start
+        """A module of the student's own, with nothing left out."""
+        start = Place(0, 1, self.problems.tidy(os.path.relpath(path, self._scratch)))
+        cell = Cell(start, decode_source(path.read_bytes()))
+        self._register(cell)
+        showing = showing_of([cell], self._provided)
+        self.shows = not self._way.quick
+        for statement in compile_cell(cell.source, True, showing, self._way.quick):
+            place = within(start, statement.line)
+            self._took_liberties |= statement.skips
             try:
-                _execute(statement.code, names)
-            except (MemoryError, RecursionError):
-                raise
+                if statement.code is None:
+                    raise statement.error or SyntaxError
+                execute(statement.code, names)
             except (Exception, SystemExit) as error:
-                self._fail(self.problem_from(error, place), statement)
+                self._took_liberties = True
+                if isinstance(error, RecursionError) or not self._way.go_on:
+                    raise
+                if statement.code is None:
+                    self._causes.failed(statement, self.problems.of_syntax(error, place))
+                elif problem := self._problem(error, place):
+                    self._causes.failed(statement, problem)
 
-    def _fail(self, problem: Problem, statement: Statement) -> None:
-        unknown = statement.kind == "star" or statement.runs
-        self._failures.append((problem, {_ANY_NAME} if unknown else statement.effects.binds))
+    def _register(self, cell: Cell) -> None:
+        """So that an error has its place, and `inspect` finds the source."""
+        name = name_of_cell(cell.source)
+        self.problems.starts[name] = cell.start
+        linecache.cache[name] = (len(cell.source), None, f"{cell.source}\n".splitlines(True), name)
+
+    def _name_inner_code(self, filename: str) -> str:
+        """For the code inside a magic, which IPython calls `<timed exec>` whatever its cell."""
+        if filename not in self.problems.starts:
+            magic, place = self._located[self._running].statement.magic, self._place(self._running)
+            if not filename.startswith("<cell"):
+                filename = f"<cell {place}>"
+            self.problems.starts[filename] = within(place, 2 if magic and magic.body else 1)
+        return filename
+
+    def visit_Module(self, tree: ast.Module) -> ast.Module:
+        """IPython calls this on each cell, and on the code inside a magic, before compiling."""
+        if rewrite(tree.body, self._showing, skip=self._way.quick):
+            self.shows = not self._way.quick
+        if self._way.go_on and self._shell.turns is None:
+            for position, node in enumerate(tree.body[:-1]):
+                context = ast.withitem(ast.Call(ast.Name(_GO_ON, ast.Load()), [], []))
+                tree.body[position] = ast.copy_location(ast.With([context], [node]), node)
+        return tree
+
+    @contextmanager
+    def _going_on(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._shell.error = error
 
     def _origin(self, name: str) -> Origin:
         place = blank = None
         if name in self._last_binder:
             cell, statement = self._located[self._last_binder[name]]
-            place = _within(cell, statement.line)
-            blank = _within(cell, statement.blank) if statement.blank else None
+            place = within(cell.start, statement.line)
+            blank = within(cell.start, statement.blank) if statement.blank else None
         code = getattr(self.names.get(name), "__code__", None)
         if isinstance(code, CodeType):
-            place = self._place_of(code, code.co_firstlineno) or place
-        missing = {each for each in self._plan.depends_on(name) if each not in self.names}
-        missing |= {_ANY_NAME} if missing - vars(builtins).keys() else set()
-        causes = [problem for problem, binds in self._failures if name in binds or binds & missing]
+            place = self.problems.place_of(code, code.co_firstlineno) or place
         is_data = name in self.names and not callable(self.names[name])
-        return Origin(place, blank, causes[-1] if causes else None, is_data)
-
-    def problem_from(self, error: BaseException, default: Place | None = None) -> Problem:
-        place = self.place_in(walk_tb(error.__traceback__)) or default
-        if isinstance(error, NameError | AttributeError) and BLANK.fullmatch(str(error.name)):
-            return Problem("blank", "A blank is not filled in.", place)
-        try:
-            text = str(error)
-        except Exception:
-            text = ""
-        message = f"{type(error).__name__}: {text[:600]}" if text else type(error).__name__
-        if isinstance(error, PermissionError):
-            message += f". {DENIED}"
-        return Problem("error", self._tidy(message), place)
-
-    def place_in(self, frames: Iterable[tuple[FrameType, int]]) -> Place | None:
-        """The last of `frames` that is in the student's own code."""
-        places = [self._place_of(frame.f_code, line) for frame, line in frames]
-        return next(filter(None, reversed(places)), None)
-
-    def _place_of(self, code: CodeType, line: int | None) -> Place | None:
-        line = max(line or code.co_firstlineno, 1)
-        cell = self._cell_starts.get(code.co_filename)
-        return _within(cell, line) if cell else None
-
-    def _tidy(self, message: str) -> str:
-        """Without what differs from run to run."""
-        return wire.clipped(_ADDRESS.sub("0x…", message.replace(self._scratch, ".")), 500)
+        return Origin(place, blank, *self._causes.of(name, self.names), is_data)
 
 
-def _execute(code: CodeType, names: dict[str, Any]) -> None:
+def execute(code: CodeType, names: dict[str, Any]) -> None:
     outcome = eval(code, names)
     if code.co_flags & CO_COROUTINE:  # a top-level `await`
         import_module("asyncio").run(outcome)
-
-
-def _within(cell: Place, line: int) -> Place:
-    return Place(cell.cell, cell.line + line - 1, cell.file)
-
-
-def _line_limit() -> Callable[..., Any]:
-    left = EXPLORE_LINES
-
-    def trace(frame: FrameType, event: str, argument: Any) -> Any:
-        nonlocal left
-        if not frame.f_code.co_filename.startswith("<cell"):
-            return None
-        left -= 1
-        if left < 0:
-            raise _TooLong
-        return trace
-
-    return trace

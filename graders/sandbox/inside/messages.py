@@ -42,10 +42,11 @@ ProblemKind = Literal[
     "blank",
     "missing",  # the name holds nothing
     "barred",  # a library's own version of the function was called
-    "timeout",  # this and the next three end the process
+    "timeout",  # this and the rest end the process
     "memory",
     "crash",
     "budget",  # no one call overran, but all of a question's calls together did
+    "disk",  # the grader's own disk failed, which is never part of a result
 ]
 
 
@@ -53,10 +54,12 @@ class Problem(Struct, frozen=True):
     kind: ProblemKind
     message: Text
     place: Place | None = None
+    # It comes of a library, file, right or version that the student may have had and we have not.
+    only_here: bool = False
 
     @property
     def fatal(self) -> bool:
-        return self.kind in ("timeout", "memory", "crash", "budget")
+        return self.kind in ("timeout", "memory", "crash", "budget", "disk")
 
 
 DENIED = "The grader's sandbox does not allow this."
@@ -81,7 +84,6 @@ class Reply(Struct, frozen=True, array_like=True, tag=True):
     value: Any = None
     problem: Problem | None = None
     arguments: bytes = b""  # as they were after the call, in `wire.pack`'s form
-    used_plot: bool = False  # it computed with a value from a plotting stand-in
 
 
 class Definition(Struct, frozen=True):
@@ -90,6 +92,7 @@ class Definition(Struct, frozen=True):
     listing: Listing | None = None  # the statement that last bound it, or the cell that was lost
     blank: Place | None = None  # the first blank in that statement
     cause: Problem | None = None  # a failure in the notebook that this name depends on
+    doubt: Problem | None = None  # one, however far back, that may not happen in Jupyter
 
 
 class Call(Struct, frozen=True, array_like=True):
@@ -115,6 +118,10 @@ class Setup(Struct, frozen=True):
     checks: str  # which of them holds the public checks
     template: list[str]  # its code cells, to compile once for the whole class
 
+    @property
+    def modules(self) -> set[str]:
+        return {name.removesuffix(".py") for name in self.provided}
+
 
 class Program(Struct, frozen=True):
     """A student's code, and the files that it may use."""
@@ -130,8 +137,19 @@ def file_to_run(path: str, files: Container[str]) -> str | None:
     return next((name for name in names if path and name in files), None)
 
 
+class Way(Struct, frozen=True):
+    """How a notebook is run."""
+
+    # A quick run leaves out what no answer needs, and what only prints or draws. Any other run
+    # gives each cell to IPython's shell, as a kernel does.
+    quick: bool = True
+    go_on: bool = True  # with the rest of a cell, past a statement that fails
+    demonstrations: bool = False  # also run the lesson's own, which change no name
+
+
 class Load(Struct, frozen=True, array_like=True, tag=True):
     program: Program
+    way: Way
     names: list[str]
     stand_ins: dict[str, int]  # with the number of arguments that each takes
     overruns: dict[int, Problem]  # the statements that ended an earlier process, by index
@@ -161,6 +179,9 @@ SLOW_IMPORTS = {
     "stats": ["scipy.stats"],
     "sklearn": ["sklearn.metrics", "sklearn.cluster", "sklearn.preprocessing"],
     "pandas": ["pandas"],
+    "matplotlib": ["matplotlib.pyplot", "matplotlib_inline.backend_inline"],
+    "pylab": ["pylab", "matplotlib_inline.backend_inline"],
+    "seaborn": ["seaborn"],
 }
 
 
@@ -179,12 +200,14 @@ class Origin(Struct, frozen=True):
     place: Place | None
     blank: Place | None
     cause: Problem | None
+    doubt: Problem | None = None
     is_data: bool = False  # it holds something, and not a function
 
 
 class Loaded(Struct, frozen=True, array_like=True, tag=True):
     problems: Annotated[list[Problem], Meta(max_length=100)]
     origins: dict[str, Origin]
+    took_liberties: bool  # the next way of running it could give other values, with no error
 
 
 class Ask(Struct, frozen=True, array_like=True, tag=True):

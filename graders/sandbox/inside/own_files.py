@@ -1,7 +1,5 @@
-"""`import`, `%run` and `%cd` for the files in a student's scratch folder."""
+"""`import` for the files in a student's scratch folder, which run by the notebook's own rules."""
 
-import builtins
-import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
@@ -9,20 +7,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from . import magics
-from .messages import file_to_run
-
 RunFile = Callable[[Path, dict[str, Any]], None]
 
 
 class OwnFiles:
-    def __init__(self, scratch: str, provided: set[str], run: RunFile, names: dict[str, Any]):
-        self._scratch, self._provided, self._run, self._names = scratch, provided, run, names
+    def __init__(self, scratch: str, provided: set[str], run: RunFile) -> None:
+        self._scratch, self._provided, self._run = scratch, provided, run
 
     def install(self) -> None:
         sys.path[:0] = [self._scratch, ""]  # as in Jupyter, where "" follows the working folder
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        vars(builtins).update({magics.RUN: self._run_magic, magics.CD: _cd_magic})
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -41,16 +35,3 @@ class OwnFiles:
 
     def exec_module(self, module: ModuleType) -> None:
         self._run(Path(str(module.__file__)), vars(module))
-
-    def _run_magic(self, path: str) -> None:
-        """Only for a file that was not handed in, such as one that the notebook wrote."""
-        name = file_to_run(path, {str(file) for file in Path().rglob("*.py")})
-        if name is None:
-            raise ModuleNotFoundError(f"%run needs {path}, which was not handed in")
-        self._run(Path(name).absolute(), self._names)
-
-
-def _cd_magic(folder: str) -> None:
-    """Only within the upload: the folders of the student's own machine are not here."""
-    if os.path.isdir(folder) and not os.path.isabs(folder):
-        os.chdir(folder)

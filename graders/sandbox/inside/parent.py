@@ -4,6 +4,7 @@ It is started by `exec`, so it never held a test or an answer, and it never sees
 When the judge goes away, for whatever reason, it ends the child and removes the scratch folder.
 """
 
+import builtins
 import gc
 import os
 import shutil
@@ -20,9 +21,11 @@ from . import surroundings, wire
 from .barred import Bar
 from .channel import Channel
 from .jail import Jail
-from .messages import SLOW_IMPORTS, Setup
+from .messages import SLOW_IMPORTS, Cell, Place, Program, Setup
 from .server import Server
-from .statements import compile_cell
+from .shell import Shell
+from .showing import FORGIVEN, SWITCH
+from .statements import showing_of, statements_of
 
 
 class Parent:
@@ -31,12 +34,14 @@ class Parent:
         self._preloaded: set[str] = set()
         surroundings.prepare()
         self._bar = Bar(setup.barred, setup.not_barred)
+        vars(builtins).update({SWITCH: True, FORGIVEN: self._bar.forgiving})
+        self._shell = Shell.start(setup.scratch)
         self._jail = Jail(setup)
         checks: dict[str, Any] = {"__name__": "public_checks"}
         exec(setup.provided[setup.checks], checks)
         self._run_check = checks["run_check"]
-        for source in setup.template:
-            compile_cell(source, False, False)
+        cells = [Cell(Place(1, 1), source) for source in setup.template]
+        statements_of(Program(cells), showing_of(cells, setup.modules))  # once for the whole class
 
     def serve(self) -> None:
         self._control.send(self._jail.mechanisms)
@@ -67,6 +72,7 @@ class Parent:
                 # Its first use looks for thread pools in /proc, which a child cannot read.
                 import_module("sklearn.cluster").KMeans(1).fit([[0.0]])
         self._preloaded.update(libraries)
+        _empty(self._setup.scratch)  # of what the libraries left in their home
         gc.freeze()  # or the child's first collection would copy every page
 
     def _be_child(self, connection: socket.socket) -> NoReturn:
@@ -82,7 +88,8 @@ class Parent:
                 raise
             os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # both now go nowhere
             channel.send("")
-            Server(channel, self._setup, self._bar, self._run_check).serve(self._preloaded)
+            server = Server(channel, self._setup, self._shell, self._bar, self._run_check)
+            server.serve(self._preloaded)
         except BaseException:
             traceback.print_exc()
         finally:

@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from . import magics, plots
+from . import magics, showing
 from .effects import Effects
 from .statements import Statement
 
@@ -21,23 +21,25 @@ _QUIET_PACKAGES = {
     *("math", "cmath", "statistics", "fractions", "itertools", "functools", "operator", "random"),
     *("collections", "copy", "time", "typing", "string", "textwrap", "heapq", "bisect", "re"),
     *("warnings", "decimal", "numbers", "__future__"),
-    *plots.PACKAGES,
+    *(library.partition(".")[0] for library in showing.LIBRARIES),
 }
 _ACTS_OUTSIDE = re.compile(
     r"open|save|savez\w*|savetxt|tofile|dump|memmap|open_memmap|to_(csv|json|pickle|parquet)|write\w*"
     r"|seterr\w*|set_config|set_option|set_printoptions|set_bit_generator|enable_\w+"
-    r"|setattr|delattr|update_wrapper|simplefilter|filterwarnings|[gs]etcontext|__cd__"
+    r"|setattr|delattr|update_wrapper|simplefilter|filterwarnings|[gs]etcontext"
 )
 _REACHES_ANY_NAME = {
     *("exec", "eval", "globals", "locals", "vars", "__import__", "__main__", "modules"),
     *("__dict__", "__globals__", "__closure__", "__defaults__", "__kwdefaults__"),
-    *("f_globals", "f_locals", "builtins", "import_module", magics.RUN),
+    *("f_globals", "f_locals", "builtins", "import_module"),
+    *("run_cell", "user_ns", *magics.CALLS),
 }
 _OWN_GENERATOR = {"default_rng", "Generator", "RandomState"}
 _GLOBAL_DRAWS = re.compile(
     r"seed|set_?state|rand|randn|randint|randrange|random_\w+|choices?|shuffle|permutation|sample"
     r"|normal|uniform|gauss|standard_\w+"
 )
+HISTORY = re.compile(r"_{1,3}|_i{1,3}|_i?\d+|_[iod]h|In|Out")  # IPython's names for earlier cells
 _GLOBAL_GENERATOR = "<the global random generators>"
 
 
@@ -71,10 +73,10 @@ class Plan:
                 if self._statements[index].kind != "definition" and self._draws_globally(effects):
                     wanted.add(_GLOBAL_GENERATOR)
             everything = any(map(self.reaches_any_name, found))
-            found = {i for i in waiting if everything and not self._is_lesson(self._statements[i])}
+            found = {i for i in waiting if everything and not self.is_lesson(self._statements[i])}
         return chosen
 
-    def _is_lesson(self, statement: Statement) -> bool:
+    def is_lesson(self, statement: Statement) -> bool:
         """Whether it is just a call of one of the lesson's helpers, such as a check or a plot."""
         binders = self._binders.get(statement.calls, [])
         return bool(binders) and all(
@@ -88,7 +90,7 @@ class Plan:
         So such a call is needed only for the notebook's names that those functions change.
         """
         effects = self._reach(statement.effects)
-        if not self._is_lesson(statement):
+        if not self.is_lesson(statement):
             return effects
         lesson = self._reach(replace(statement.effects, uses=statement.effects.uses - self._names))
         lesson.uses |= (effects.uses & self._binders.keys()) - self._names

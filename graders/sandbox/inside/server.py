@@ -4,10 +4,12 @@ It shares its process with student code, so the judge believes nothing that it s
 the value", and keeps its own watch on time.
 """
 
+import builtins
 import mmap
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from traceback import walk_stack, walk_tb
 from types import FrameType
@@ -19,7 +21,7 @@ from msgspec.structs import replace
 from . import wire
 from .barred import Bar
 from .channel import Channel
-from .execution import Execution
+from .execution import DiskFailed, Execution
 from .messages import (
     Ask,
     Call,
@@ -38,24 +40,33 @@ from .messages import (
     out_of_memory,
     out_of_time,
 )
-from .plots import Nothing
+from .problems import DISK_ERRORS
+from .quick_run import QuickRun
+from .shell import Shell
+from .shell_run import ShellRun
+from .showing import SWITCH
 from .stand_ins import StandIn
-from .surroundings import seed_everything
+from .surroundings import close_figures, seed_everything
 
 RunCheck = Callable[[str, dict[str, Any]], tuple[bool, str]]
+
+TRIAL_DRAWS = 2
 
 _requests = wire.decoder(ToSandbox)
 
 
 class Server:
-    def __init__(self, channel: Channel, setup: Setup, bar: Bar, run_check: RunCheck) -> None:
-        self._channel, self._setup, self._bar, self._run_check = channel, setup, bar, run_check
+    def __init__(
+        self, channel: Channel, setup: Setup, shell: Shell, bar: Bar, run_check: RunCheck
+    ) -> None:
+        self._channel, self._setup, self._shell = channel, setup, shell
+        self._bar, self._run_check = bar, run_check
         self._seconds = 0.0
 
     def serve(self, preloaded: set[str]) -> None:
         load: Load = self._receive()
-        provided = {Path(name).stem for name in self._setup.provided}
-        self._execution = Execution(load, provided, self._setup.scratch)
+        runner = QuickRun if load.way.quick else ShellRun
+        self._execution: Execution = runner(load, self._shell, self._setup)
         if not preloaded.issuperset(wanted := self._execution.slow_imports()):
             return self._channel.send(Wants(wanted))
         self._write_files(self._setup.provided | load.program.files)
@@ -68,9 +79,11 @@ class Server:
             while True:
                 self._set_timers(0)
                 self._answer(self._receive())
+        except DiskFailed as failure:
+            self._die("disk", failure.problem.message, None)
         except MemoryError as error:
             reserve.close()
-            place = self._execution.place_in(walk_tb(error.__traceback__))
+            place = self._execution.problems.place_in(walk_tb(error.__traceback__))
         self._die("memory", out_of_memory(self._setup.memory_mb), place)
 
     def _receive(self) -> Any:
@@ -81,8 +94,10 @@ class Server:
             try:
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
                 Path(name).write_bytes(data)
-            except (OSError, ValueError):
-                continue  # a name that this disk cannot hold; the code that needs it will say so
+            except (OSError, ValueError) as error:
+                # Otherwise it is a name that no disk can hold, and the code that needs it says so.
+                if getattr(error, "errno", None) in DISK_ERRORS:
+                    self._die("disk", str(error), None)
 
     def _start_statement(self, index: int, place: Place, seconds: float) -> None:
         self._channel.send(Started(index, place))
@@ -98,11 +113,15 @@ class Server:
         # The loop's own line is a matter of chance, so name the function that holds it.
         frames = [(each, each.f_code.co_firstlineno) for each, _ in walk_stack(frame)]
         inner = [pair for pair in frames if pair[0].f_code.co_name != "<module>"]
-        self._die("timeout", out_of_time(self._seconds), self._execution.place_in(inner))
+        problems = self._execution.problems
+        only_here = any(problems.is_in_slow_library(each) for each, _ in frames)
+        self._die("timeout", out_of_time(self._seconds), problems.place_in(inner), only_here)
 
-    def _die(self, kind: ProblemKind, message: str, place: Place | None) -> NoReturn:
+    def _die(
+        self, kind: ProblemKind, message: str, place: Place | None, only_here: bool = False
+    ) -> NoReturn:
         try:
-            self._channel.send(Reply(problem=Problem(kind, message, place)))
+            self._channel.send(Reply(problem=Problem(kind, message, place, only_here)))
         finally:
             os._exit(0)
 
@@ -122,7 +141,7 @@ class Server:
     def _attempt(self, name: str | None, action: Callable[[Any], Reply], argument: Any) -> Reply:
         if name and name not in self._execution.names:
             return Reply(problem=Problem("missing", f"The notebook does not define {name}."))
-        self._bar.active, self._bar.broken_by, Nothing.used = True, "", False
+        self._bar.active, self._bar.broken_by = True, ""
         try:
             reply = action(argument)
         except MemoryError:
@@ -130,13 +149,14 @@ class Server:
         except BaseException as error:
             # What a failed call did to its arguments is not judged.
             arguments = getattr(argument, "arguments", b"")
-            reply = Reply(None, self._execution.problem_from(error), arguments)
+            reply = Reply(None, self._execution.problems.of(error), arguments)
         self._bar.active = False
+        close_figures()
         if self._bar.broken_by:
             message = f"It calls the library's own {self._bar.broken_by}, which is barred here."
             problem = Problem("barred", message, reply.problem.place if reply.problem else None)
             return Reply(None, problem, reply.arguments)
-        return replace(reply, used_plot=True) if Nothing.used else reply
+        return reply
 
     def _read(self, name: str) -> Reply:
         return Reply(wire.plain(self._execution.names[name]))
@@ -145,6 +165,20 @@ class Server:
         return Reply(wire.plain(self._run_check(name, self._execution.names)))
 
     def _call(self, call: Call) -> Reply:
+        """Thousands of draws cannot each make a plot, so they do not if a few agree without."""
+        if call.draws <= TRIAL_DRAWS or not self._execution.shows:
+            return self._make(call)
+        trial = replace(call, draws=TRIAL_DRAWS)
+        shown = wire.pack(self._make(trial))
+        with _without_showing():
+            agrees = False
+            with suppress(Exception):
+                agrees = wire.pack(self._make(trial)) == shown
+            if agrees:
+                return self._make(call)
+        return self._make(call)
+
+    def _make(self, call: Call) -> Reply:
         function = self._execution.names[call.name]
         sent = wire.unpack(call.arguments)
         arguments = [_generator(each) if type(each) is wire.Rng else each for each in sent]
@@ -169,6 +203,7 @@ class Server:
         for draw in range(draws):
             if draw % 10 == 0:
                 self._set_timers(self._seconds)
+                close_figures()
             for position, array, _ in originals:
                 fresh[position] = array.copy()
             values.append(wire.plain(function(*fresh)))
@@ -181,6 +216,15 @@ class Server:
         self._channel.send(question)
         reply: Reply = self._receive()
         return reply
+
+
+@contextmanager
+def _without_showing() -> Iterator[None]:
+    vars(builtins)[SWITCH] = False
+    try:
+        yield
+    finally:
+        vars(builtins)[SWITCH] = True
 
 
 def _generator(rng: wire.Rng) -> np.random.Generator:

@@ -1,19 +1,21 @@
 """A program's cells as a list of compiled top-level statements."""
 
-import __future__
-
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from hashlib import sha1
 from types import CodeType
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from . import magics
 from .effects import Effects, effects_of
-from .messages import Cell, Place, Program, file_to_run
+from .messages import Cell, Program, file_to_run
+from .newer_python import LAZY_ANNOTATIONS
+from .parsing import UNPARSABLE, Unparsed, parse, parse_cell
+from .shell import name_of_cell
+from .showing import Showing, rewrite, showing_in
 
 BLANK = re.compile(r"_{4,}")  # IPython gives a meaning to one, two and three
 
@@ -25,9 +27,8 @@ Kind = Literal[
     "other",
 ]
 
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | LAZY_ANNOTATIONS
 _BOUND_IN_TEXT = re.compile(r"^[ \t]*(?:(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=)", re.MULTILINE)
-_STARTS_A_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _ARITHMETIC = (
     *(ast.Constant, ast.Name, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.Attribute),
     *(ast.operator, ast.unaryop, ast.expr_context),
@@ -40,99 +41,117 @@ class Statement:
     effects: Effects
     kind: Kind = "other"
     code: CodeType | None = None  # None where the text is not Python, with the `error`
-    error: str = ""
+    error: BaseException | None = None
     blank: int | None = None
     calls: str = ""  # the function's name, if the statement is just a call
-    runs: str = ""  # the file that `%run` names
+    magic: magics.Magic | None = None  # the first in it that can change a name
+    skips: bool = False  # some of it only prints or draws, and is skipped
+    tried_packages: frozenset[str] = frozenset()  # those that it imports within a `try`
 
 
-def statements_of(program: Program) -> list[tuple[Place, Statement]]:
-    """Each statement with the start of its cell, in the order in which Jupyter would run them."""
-    lazy = any("__future__ import annotations" in cell.source for cell in program.cells)
+class Located(NamedTuple):
+    cell: Cell
+    statement: Statement
 
-    def expand(cells: list[Cell], running: list[str]) -> Iterator[tuple[Place, Statement]]:
+
+def showing_of(cells: list[Cell], provided: set[str]) -> Showing:
+    code = [node for cell in cells for node in _outline(cell.source, not cell.start.cell)]
+    return showing_in(code, provided, any("pylab" in _words(cell.source) for cell in cells))
+
+
+def statements_of(program: Program, showing: Showing, quick: bool = True) -> list[Located]:
+    """In the order in which Jupyter would run them.
+
+    For a `quick` run, a file that was handed in takes the place of the `%run` that names it, so
+    that its demonstrations can be left out too.
+    """
+
+    def expand(cells: list[Cell], running: list[str]) -> Iterator[Located]:
         for cell in cells:
-            for statement in compile_cell(cell.source, lazy, not cell.start.cell):
-                sibling = file_to_run(statement.runs, program.siblings)
+            for statement in compile_cell(cell.source, not cell.start.cell, showing, quick):
+                path = statement.magic.file if statement.magic and quick else ""
+                sibling = file_to_run(path, program.siblings)
                 if sibling and sibling not in running:
                     yield from expand(program.siblings[sibling], [*running, sibling])
                 else:
-                    yield cell.start, statement
+                    yield Located(cell, statement)
 
     return list(expand(program.cells, []))
 
 
+def compile_cell(source: str, in_script: bool, showing: Showing, quick: bool) -> list[Statement]:
+    return _compile_cell(source, in_script, showing.among(_words(source)), quick)
+
+
 @cache
-def compile_cell(source: str, lazy_annotations: bool, in_script: bool) -> list[Statement]:
-    # Named by content, not by position, so that the template's cells are compiled once per class.
-    filename = f"<cell {sha1(source.encode()).hexdigest()[:12]}>"
-    flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-    flags |= __future__.annotations.compiler_flag if lazy_annotations else 0
-    may_hold_blank = "____" in source or "..." in source
-    try:
-        nodes: list[ast.stmt | Statement] = [*magics.parse(source)]
-    except _UNPARSABLE as error:
-        nodes = list(_parse_piecewise(source)) if in_script else [_lost(source, error, 1)]
-    return [
-        node if isinstance(node, Statement) else _compile(node, filename, flags, may_hold_blank)
-        for node in nodes
-    ]
-
-
-def _lost(source: str, error: BaseException, first_line: int) -> Statement:
-    names = {function or variable for function, variable in _BOUND_IN_TEXT.findall(source)}
-    message = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-    return Statement(getattr(error, "lineno", 0) or first_line, Effects(names), error=message)
-
-
-def _parse_piecewise(source: str) -> Iterator[ast.stmt | Statement]:
-    """A script has no cells to contain a syntax error, so it loses just the statement."""
-    lines = source.split("\n")
-    starts = [
-        number
-        for number, line in enumerate(lines)
-        if number == 0 or (_STARTS_A_STATEMENT.match(line) and lines[number - 1][:1] != "@")
-    ]
-    ends = [*starts[1:], len(lines)]
-    done = 0
-    for position, start in enumerate(starts):
-        if start >= done:
-            parsed, done = _next_statement(lines, start, ends[position : position + 200])
-            yield from parsed
-
-
-def _next_statement(
-    lines: list[str], start: int, ends: list[int]
-) -> tuple[Sequence[ast.stmt | Statement], int]:
-    """The statement that begins at `start`, and the one of `ends` at which it stops."""
-    errors = []
-    for end in ends:
+def _compile_cell(
+    source: str, in_script: bool, showing: Showing | None, quick: bool
+) -> list[Statement]:
+    statements = []
+    for node in parse_cell(source, in_script):
         try:
-            return magics.parse("\n" * start + "\n".join(lines[start:end])), end
-        except _UNPARSABLE as error:
-            if "unicode error" in str(error):  # a whole string, such as a text cell with LaTeX
-                return [_lost("", error, start + 1)], end
-            errors.append(error)
-            # Only an open string or bracket can be mended by the lines that follow.
-            if not re.search("never closed|unterminated triple", str(error)):
-                break
-    return [_lost("\n".join(lines[start : ends[0]]), errors[0], start + 1)], ends[0]
+            if not isinstance(node, Unparsed):
+                statements.append(_compile(node, source, showing, quick))
+                continue
+        except UNPARSABLE as error:
+            assert isinstance(node, ast.stmt)
+            node = Unparsed(f"def {getattr(node, 'name', '')}", error, node.lineno)
+        line = getattr(node.error, "lineno", 0) or node.first_line
+        statements.append(Statement(line, Effects(_bound_in(node.text)), error=node.error))
+    return statements
 
 
-def _compile(node: ast.stmt, filename: str, flags: int, may_hold_blank: bool) -> Statement:
-    try:
-        code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
-    except _UNPARSABLE as error:
-        name = getattr(node, "name", "")
-        return _lost(f"def {name}", error, node.lineno)
-    calls = runs = ""
+@cache
+def _words(source: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", source))
+
+
+@cache
+def _outline(source: str, in_script: bool) -> list[ast.stmt]:
+    """The statements that can tell what is for show, those in a `%%time` cell included."""
+    nodes = [node for node in parse_cell(source, in_script) if isinstance(node, ast.stmt)]
+    for magic in [m for node in nodes for m in magics.magics_in(node)] if "%" in source else ():
+        with suppress(*UNPARSABLE):
+            nodes += parse(magic.body) if magic.runs_its_text else []
+    return nodes
+
+
+def _bound_in(text: str) -> set[str]:
+    return {function or variable for function, variable in _BOUND_IN_TEXT.findall(text)}
+
+
+def _compile(node: ast.stmt, source: str, showing: Showing | None, quick: bool) -> Statement:
+    blank = min(_blank_lines(node), default=None) if "____" in source or "..." in source else None
+    body = [node]
+    skips = bool(showing and rewrite(body, showing, skip=quick)) and quick
+    code = compile(ast.Module(body, []), name_of_cell(source), "exec", _FLAGS, dont_inherit=True)
+    effects, found = effects_of(code), []
+    if effects.attributes & magics.CALLS:
+        found = magics.magics_in(node)
+        effects.attributes -= magics.CALLS
+        for magic in found:
+            effects.add(_effects_of_magic(magic, showing, quick))
+    calls = ""
     match node:
-        case ast.Expr(ast.Call(ast.Name(magics.RUN), [ast.Constant(str(runs))])):
-            pass
         case ast.Expr(ast.Call(ast.Name(calls))):
             pass
-    blank = min(_blank_lines(node), default=None) if may_hold_blank else None
-    return Statement(node.lineno, effects_of(code), _kind(node), code, "", blank, calls, runs)
+    first = found[0] if found else None
+    tried = effects.packages if isinstance(node, ast.Try) else ()
+    return Statement(
+        node.lineno, effects, _kind(node), code, None, blank, calls, first, skips, frozenset(tried)
+    )
+
+
+def _effects_of_magic(magic: magics.Magic, showing: Showing | None, quick: bool) -> Effects:
+    if not magic.runs_its_text:
+        return Effects(attributes=set(magics.CALLS), packages={magic.name} & {"pylab"})
+    # The line may open with options, so it is not parsed: any word in it may be read or set.
+    words = set(_words(magic.line))
+    effects = Effects(uses=set(words), attributes=set(words))
+    effects.binds = words if magic.body or "=" in magic.line else set()
+    for statement in _compile_cell(magic.body, False, showing, quick):
+        effects.add(statement.effects)
+    return effects
 
 
 def _kind(node: ast.stmt) -> Kind:

@@ -1,34 +1,48 @@
-"""Makes a bare Python behave as a notebook's code expects, and the same way on every run."""
+"""Makes this process behave as a notebook's code expects, and the same way on every run."""
 
-import builtins
 import random
 import site
 import sys
 import time
-import warnings
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from . import plots
+from .newer_python import add_newer_functions
+
+HURRIED = {"sleep", "tqdm"}  # the words that show that `hurry` may matter
 
 _entropy = random.Random(0)
 
 
 def prepare() -> None:
-    plots.install()
+    add_newer_functions()
     site.setquit()
-    vars(builtins).update(get_ipython=plots.NOTHING, display=plots.NOTHING, help=plots.NOTHING)
-    sys.breakpointhook = plots.NOTHING
-    sys.setrecursionlimit(3000)  # as under IPython
-    warnings.simplefilter("ignore")
-    vars(time).update(sleep=_no_pause)
+    site.sethelper()
+    sys.breakpointhook = _do_nothing
+    sys.setrecursionlimit(3000)  # as in a kernel
     # An unseeded `default_rng()` draws from here. A regrade must see the same numbers.
     vars(random).update(_urandom=_entropy.randbytes)
 
 
-def _no_pause(seconds: Any) -> None:
-    """A pause only paces an animation, and a loop round one should meet the CPU limit."""
+def hurry(words: set[str]) -> None:
+    """Pauses and progress bars are for a person who watches, and cost more than most answers."""
+    vars(time).update(sleep=_do_nothing)
+    if "tqdm" in words:
+        bar = import_module("tqdm").tqdm
+        start = bar.__init__
+        bar.__init__ = lambda *args, **options: start(*args, **options | {"disable": True})
+
+
+def close_figures() -> None:
+    """As a kernel does after each cell."""
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+def _do_nothing(*args: Any, **kwargs: Any) -> None:
+    pass
 
 
 def seed_everything(seed: int) -> None:
