@@ -10,6 +10,10 @@ from tests.notebooks import as_bytes, code_cell, filled, filled_json
 HANG = "while True: pass"
 EAT = "kept = []\n    while True: kept.append(np.ones(10**6))"
 EAT_BESIDE_LIBRARIES = f"import pandas, scipy.stats, sklearn\n    {EAT}"
+EAT_IN_BOTH_RUNS = f"import seaborn\n    seaborn.histplot([1])\n    {EAT_BESIDE_LIBRARIES}"
+FROM_A_PLOT = """def kmeans_cost(X, labels, centers):
+    (line,) = plt.plot(((X - centers[labels]) ** 2).sum(axis=1))
+    return line.get_ydata().sum()"""
 
 
 def every_function(*bodies):
@@ -30,7 +34,8 @@ if __name__ == "__main__":
     for name, notebook in {
         "all_right": filled(),
         "all_right_in_95_mb": with_stored_plots(95),
-        "every_function_eats_memory": every_function(EAT_BESIDE_LIBRARIES),
+        "all_right_from_a_plot": filled({"kmeans_cost": FROM_A_PLOT}),
+        "every_function_eats_memory": every_function(EAT_IN_BOTH_RUNS),
         "every_function_hangs": every_function(HANG),
     }.items():
         (folder / f"{name}.ipynb").write_bytes(notebook)

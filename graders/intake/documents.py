@@ -14,7 +14,7 @@ MAX_JSON_VALUES = 5_000_000
 
 _SCRIPT_CELL = re.compile(r"# ?(%%( .*)?|In ?\[[\d *]*\]:?|COMMAND -+)\s*")
 _PASSED_CHECK = re.compile(r"^\N{CHECK MARK} (\w{1,80}) ", re.MULTILINE)
-_NOTEBOOK_START = re.compile(r'\{\s*"(cells|metadata|nbformat|nbformat_minor|worksheets)"\s*:')
+_NOTEBOOK_START = re.compile(r'(?=\{\s*"(cells|metadata|nbformat|worksheets)"\s*:)')
 _COLAB_COMMENTED_OUT = "# Commented out IPython magic"
 
 
@@ -74,9 +74,9 @@ def _notebook(name: str, data: bytes, encoding: str) -> Document:
     code: list[Cell] = []
     prose: list[str | None] = []
     passed: set[str] = set()
-    text = data.decode(encoding, "replace").removeprefix("\ufeff").strip()
-    found = None if text.startswith("{") else _NOTEBOOK_START.search(text)
-    start = found.start() if found else 0
+    text = data.decode(encoding, "replace")
+    found = re.match(r"\s*(?=\{)", text) or _NOTEBOOK_START.search(text)
+    start = found.end() if found else 0
     try:
         root, end = json.JSONDecoder(object_hook=_slim, strict=False).raw_decode(text, start)
         sheets = root.get("worksheets") or [root]  # format 3 has worksheets
@@ -92,7 +92,8 @@ def _notebook(name: str, data: bytes, encoding: str) -> Document:
                 prose.append(source.removeprefix("%md"))
     except (ValueError, RecursionError, TypeError, KeyError, AttributeError) as error:
         raise Unreadable("a notebook that is damaged or cut short", True) from error
-    return Document(name, code, prose, False, frozenset(passed), end - start < len(text))
+    around = text[:start].strip() or text[end:].strip()
+    return Document(name, code, prose, False, frozenset(passed), bool(around))
 
 
 def _slim(node: dict[str, Any]) -> dict[str, Any]:

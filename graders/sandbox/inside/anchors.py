@@ -25,7 +25,8 @@ def anchor_libraries() -> None:
         closed = os.path.isdir(folder) and not open_to_all(Path(folder).parent)
         if closed and _through(anchors, folder) == folder:
             anchors[folder] = f"/proc/self/fd/{os.open(folder, os.O_PATH)}"
-    for paths in (sys.path, *(getattr(module, "__path__", []) for module in sys.modules.values())):
+    modules = list(sys.modules.values())  # asking one for an attribute may import another
+    for paths in (sys.path, *(getattr(module, "__path__", []) for module in modules)):
         paths[:] = [_through(anchors, path) for path in paths]
 
 
