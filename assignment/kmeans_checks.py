@@ -1,5 +1,6 @@
 """The public checks of the k-means problem set: a few small examples for each exercise."""
 
+import contextlib
 import copy
 import dis
 import inspect
@@ -94,8 +95,9 @@ SPELLINGS = {
     "kmeans_plus_plus": r"(kmeans)?(\+\+|plusplus|pp)",
 }
 FILLER = re.compile(
-    r"\b(the|it|is|at|in|to|of|and|about|around|roughly|approx(imately)?|proportional|cost|elbows?"
-    r"|picks?|clusters|groups|runs|(re)?starts?|init(iali[sz]ation)?|method|function)\b|[=:~≈∝'\"]"
+    r"\b(the|it|is|at( least)?|in|to|of|and|o|about|around|roughly|approx(imately)?|proportional"
+    r"|cost|elbows?|picks?|clusters|groups|runs|(re)?starts?|init(iali[sz]ation)?|method|function)"
+    r"\b|[$=:~≈∝'\"]"
 )
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten".split()  # noqa: SIM905
 DEPRECATIONS = (DeprecationWarning, FutureWarning)
@@ -121,20 +123,32 @@ def run_check(name: str, namespace: dict[str, Any]) -> tuple[bool, str]:
             for variable in variables:
                 _check_form(variable, namespace.get(variable, ...))
             return True, f"{name} has the right form. Hidden tests will judge whether it is right."
-        with warnings.catch_warnings(record=True) as raised:
-            for kind in DEPRECATIONS:
-                warnings.simplefilter("always", kind)
+        with _deprecations() as notes:
             _check_function(name, namespace.get(name))
     except NotYet as problem:
         return False, f"{name}: {problem}"
     passes = f"{name} passes the public check. Hidden tests remain, and they try many more cases."
-    notes = dict.fromkeys(
-        f"\n  Line {each.lineno} is deprecated, and newer libraries refuse it, so it is best "
-        f"changed: {str(each.message)[:300]}"
-        for each in raised
-        if issubclass(each.category, DEPRECATIONS) and "-packages" not in each.filename
-    )
-    return True, passes + "".join(list(notes)[:3])
+    return True, "\n  ".join([passes, *list(dict.fromkeys(notes))[:3]])
+
+
+@contextlib.contextmanager
+def _deprecations() -> Iterator[list[str]]:
+    """A note for each deprecated line of the student's own. Other warnings show as usual."""
+    notes: list[str] = []
+    show_as_usual = warnings.showwarning
+
+    def note(message: Any, category: type[Warning], filename: str, line: int, *rest: Any) -> None:
+        if not issubclass(category, DEPRECATIONS):
+            show_as_usual(message, category, filename, line, *rest)
+        elif "-packages" not in filename:
+            advice = "is deprecated, and newer libraries refuse it, so it is best changed"
+            notes.append(f"Line {line} {advice}: {str(message)[:300]}")
+
+    with warnings.catch_warnings():
+        warnings.showwarning = note  # type: ignore[assignment]
+        for kind in DEPRECATIONS:
+            warnings.simplefilter("always", kind)
+        yield notes
 
 
 def _check_function(name: str, function: Function | None) -> None:
@@ -235,18 +249,24 @@ def understood(value: Any, form: str | tuple[str, ...]) -> list[Any] | None:
     """
     text = unicodedata.normalize("NFKC", _as_text(value)).casefold().replace("⁄", "/")
     # A reason, or the choice that was not made, may follow.
-    text = re.sub(r"(?<=\S)[\s,;(]+(because|since|not)\b.*", "", text.strip(), flags=re.DOTALL)
-    if form == YES_OR_NO and len(re.findall(r"\b(yes|no|nope|but|maybe)\b", text)) == 1:
-        text = re.sub(r"^(yes|no|nope)\s*[,.:;!(–—-].*", r"\1", text, flags=re.DOTALL)
+    text = re.sub(r"(?<=\S)\s*\((because|since|not)\b[^()]*\)", " ", text.strip())
+    text = re.sub(r"(?s)(?<=\S)([\s,;]+(because|since)|\s*[,;]\s*not)\b.*", "", text)
+    if form == YES_OR_NO and not re.search(r"\w\W.*\b(yes|or|but|maybe|know|sure|idea)\b", text):
+        reason = r"\s*([,.:;!(]|[–—-]\s|\s(evidence|they|there|it)\b)"
+        text = re.sub(rf"(?s)^(yes(?!.*\bno\b)|no|nope){reason}.*", r"\1", text)
     if not text.strip("?.'\" "):
         return []
-    text = FILLER.sub(" ", re.sub(r"[()\[\]{}_]|[.!]+$", " ", text))
+    if form == RATE:
+        text = re.sub(r"(?<=\d)\s*(out of|of|in)\s*(?=\d)", "/", text)
+    text = FILLER.sub(" ", re.sub(r"[()\[\]{}_]|\.$", " ", text))
     if isinstance(form, tuple):
-        word = re.sub(r"\s|-(?!\d)", "", text).replace("**", "^")
+        word = re.sub(r"\s|(?<=[a-z])-(?=[a-z+])", "", text).replace("**", "^")
         return [choice for choice in form if re.fullmatch(SPELLINGS[choice], word)] or None
     if form == RATE:
         return _rate(text)
     words = re.sub(r"\bk\b|[,;&]", " ", text).split()
+    if isinstance(value, str) and len(words) != 1 + (form == PAIR):
+        return None  # the other numbers may be remarks
     try:
         return [float(NUMBER_WORDS.index(w) if w in NUMBER_WORDS else w) for w in words] or None
     except ValueError:
@@ -255,8 +275,8 @@ def understood(value: Any, form: str | tuple[str, ...]) -> list[Any] | None:
 
 def _rate(text: str) -> list[float] | None:
     """It may be a percentage, with or without its sign, or a fraction such as 8/100."""
-    number = r"(-?\d*[.,]?\d+(?:e-?\d+)?)"
-    found = re.fullmatch(rf"{number}(?:(%|percent)|(?:/|out){number})?", "".join(text.split()))
+    number = r"\s*(-?\d*[.,]?\d+(?:e-?\d+)?)\s*"
+    found = re.fullmatch(rf"{number}(?:(%|per ?cent)\s*|/{number})?", text)
     if not found:
         return None
     hits, runs = (float(part.replace(",", ".")) for part in (found[1], found[3] or "0"))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from kgrade.errors import GraderFault
 from kgrade.judge.questions import judge_notebook
 from kgrade.lesson.source import Lesson
 from kgrade.results.record import QuestionResult
@@ -48,12 +47,11 @@ class Attempts:
             notebook.run()
             outcome = Outcome(self._problems(notebook), self._public_checks(notebook))
             # Settled now, so that what students see at once cannot depend on a hidden test.
-            checks_in_doubt = notebook.took_liberties or not self._shortcuts
+            in_doubt = not notebook.gave_up and (notebook.took_liberties or not self._shortcuts)
             outcome.questions = judge_notebook(notebook, self._lesson, self._settings.options.seed)
             outcome.gave_up = notebook.gave_up
             outcome.unexplained = {n for n in notebook.missing if not notebook.describe(n).cause}
-        if not outcome.gave_up:
-            self._with_the_real_thing(program, outcome, notebook, checks_in_doubt)
+        self._with_the_real_thing(program, outcome, notebook, in_doubt)
         return outcome
 
     def _with_the_real_thing(
@@ -62,51 +60,40 @@ class Attempts:
         """First as Jupyter would run it; then, if that ends a cell early, with the rest of it."""
         siblings = [cell for cells in program.siblings.values() for cell in cells]
         code = "".join(cell.source for cell in (*program.cells, *siblings))
-        names = set(self._names)
-        if self._shortcuts:
-            names = names if quick.took_liberties else quick.raised | quick.missing
-            names = {name for name in names if name in code}
-        exercises = [each for each in self._lesson.exercises if names.intersection(each.names)]
-        checks = [each.id for each in self._lesson.exercises if checks_in_doubt]
-        checks = [name for name in checks if name in code or not self._shortcuts]
+        suspects = quick.raised | quick.missing
+        if quick.took_liberties or not self._shortcuts:
+            suspects = set(self._names)
+        # What the code does not so much as name is missing in any run.
+        named = [e for e in self._lesson.exercises if any(name in code for name in e.names)]
+        checks = [each.id for each in named if checks_in_doubt]
+        asked = {each.question for each in named if suspects.intersection(each.names)}
         for go_on in (False, True):
-            lost = {q.id for q in outcome.questions if q.verdict not in ("right", "fault")}
-            lost &= {each.question for each in exercises}
             checks = [name for name in checks if not outcome.public_checks[name].passed]
+            lost = {q.id for q in outcome.questions if q.verdict not in ("right", "fault")}
+            lost &= set() if outcome.gave_up else asked
             if not (lost or checks):
                 return
             way = Way(quick=False, go_on=go_on, demonstrations=not self._shortcuts)
             with closing(self.notebook(program, way)) as notebook:
-                if not self._try_again(notebook, outcome, checks, lost):
-                    outcome.questions = [_not_tried(each, lost) for each in outcome.questions]
-                    return
-            if not notebook.took_liberties:
+                self._check_again(notebook, outcome, checks)
+                ended_a_cell_early = notebook.took_liberties
+                self._judge_again(notebook, outcome, lost)
+            if not ended_a_cell_early:
                 return
 
-    def _try_again(
-        self, notebook: Notebook, outcome: Outcome, checks: Sequence[str], lost: set[str]
-    ) -> bool:
-        """False if it could not be done within the limits."""
-        try:
-            if not notebook.run():
-                return False
-            again = self._public_checks(notebook, checks) if checks else {}
-        except GraderFault:
-            if self._clock.has_run_out:
-                return False
-            raise
-        if passed := {name: check for name, check in again.items() if check.passed}:
-            outcome.public_checks |= passed
-            outcome.problems = self._problems(notebook)
+    def _check_again(self, notebook: Notebook, outcome: Outcome, checks: Sequence[str]) -> None:
+        if notebook.run() and checks:
+            again = self._public_checks(notebook, checks)
+            if passed := {name: check for name, check in again.items() if check.passed}:
+                outcome.public_checks |= passed
+                outcome.problems = self._problems(notebook)
+
+    def _judge_again(self, notebook: Notebook, outcome: Outcome, lost: set[str]) -> None:
         settled = [result for result in outcome.questions if result.id not in lost]
         results = judge_notebook(notebook, self._lesson, self._settings.options.seed, settled)
-        in_time = not self._clock.has_run_out
-        outcome.questions = [
-            # Where this run met a fault of ours, nobody knows the mark until it succeeds.
-            new if new.verdict == "fault" and in_time else _better(old, new)
-            for old, new in zip(outcome.questions, results, strict=True)
-        ]
-        return in_time and not notebook.gave_up
+        if notebook.gave_up:
+            results = [replace(r, doubt=NOT_TRIED_AGAIN) if r.id in lost else r for r in results]
+        outcome.questions = list(map(_better, outcome.questions, results))
 
     def _problems(self, notebook: Notebook) -> list[Problem]:
         """The cells' errors, and the blanks left in the answers, in the notebook's order."""
@@ -130,10 +117,7 @@ class Attempts:
 
 
 def _better(old: QuestionResult, new: QuestionResult) -> QuestionResult:
+    if new.verdict == "fault":
+        return new  # nobody knows the mark until that run succeeds
     best, other = (new, old) if new.points > old.points else (old, new)
     return best if best.verdict == "right" else replace(best, doubt=best.doubt or other.doubt)
-
-
-def _not_tried(result: QuestionResult, lost: set[str]) -> QuestionResult:
-    in_doubt = result.id in lost and result.verdict != "right"
-    return replace(result, doubt=result.doubt or NOT_TRIED_AGAIN) if in_doubt else result

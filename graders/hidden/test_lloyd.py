@@ -152,6 +152,13 @@ def test_stops_at_the_cap(student: Student, case: Start) -> None:
 
 
 @lloyd.large
+@each([slow_start(303)])
+def test_default_cap(student: Student, case: Start) -> None:
+    """A long run goes on to `max_iter` rounds, which is 300 if it is not given."""
+    check_whole_run(student, case)
+
+
+@lloyd.large
 @each(
     [
         start(12, 20, 3, 0),
@@ -161,13 +168,6 @@ def test_stops_at_the_cap(student: Student, case: Start) -> None:
 )
 def test_large(student: Student, case: Start) -> None:
     """The same holds for many points or clusters."""
-    check_whole_run(student, case)
-
-
-@lloyd.large
-@each([slow_start(303)])
-def test_default_cap(student: Student, case: Start) -> None:
-    """A long run goes on to `max_iter` rounds, which is 300 if it is not given."""
     check_whole_run(student, case)
 
 

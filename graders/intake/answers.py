@@ -21,6 +21,7 @@ _MODULES = re.compile(
     r"""\bfrom +(\w+)[\w.]{0,99} +import\b|\bimport +([\w., ]{1,999})"""
     r"""|(?:__import__|import_module|load_ext)[ ('"]{1,3}(\w+)"""
 )
+_IN_ANY_TITLE = {"homework", "problem", "assignment", "exercise", "exercises", "week", "sheet"}
 _DEFINITION = re.compile(r"(?:def|class) +(\w+)")
 _RUN = re.compile(r"""(?:%run|_magic\(['"]run['"],) +(?:-\w+ +){0,9}['"]?([^\s'"]{1,999})""")
 _EXPLANATION = re.compile(r"^[#*_ \t]{0,9}Explanation (\d{1,3})\b[.:*_ \t]*", re.MULTILINE | re.I)
@@ -81,11 +82,23 @@ def signs_of_other_work(document: Document, lesson: Lesson) -> int:
     used |= {name for name, text in own.items() if any(f"def {n}(" in text for n in answers)}
     while more := {w for name in used & own.keys() for w in re.findall(r"\w+", own.pop(name))}:
         used |= more
-    titles = [text.lstrip().partition("\n")[0] for text in document.prose if text]
-    titles = [title.lower() for title in titles if title.startswith("#") and not document.is_script]
-    topics = " ".join(f"{each.id} {each.title}" for each in lesson.questions).lower()
-    stems = {word[:5] for word in re.findall(r"[a-z]{5,}", topics)}
-    return len(own) + bool(titles and not any(stem in titles[0] for stem in stems))
+    return len(own) + 2 * _is_titled_otherwise(document, lesson, set(answers))
+
+
+def _is_titled_otherwise(document: Document, lesson: Lesson, answered: set[str]) -> bool:
+    """Whether its title names a subject, while nothing in it names ours."""
+
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"[a-z]{4,}", text.lower().replace("-", "").replace("_", " ")))
+
+    prose = [text.strip() for text in document.prose if text and not document.is_script]
+    title = next((text.partition("\n")[0] for text in prose if text.startswith("#")), "")
+    subject = words(re.split(" [-–—] | by ", title)[0]) - _IN_ANY_TITLE
+    ours = words(" ".join(q.title for q in lesson.questions if q.id not in answered))
+    headline = words(lesson.blocks[0].text.partition("\n")[0].partition(":")[0])
+    return bool(subject) and not (
+        words(title) & ours or words(" ".join([*prose, *answered])) & headline
+    )
 
 
 def borrowings(document: Document) -> list[tuple[str, set[str] | None]]:

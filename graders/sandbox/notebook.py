@@ -57,10 +57,6 @@ class Clock:
         reserve = RESERVE_IN_QUESTIONS * limits.question_seconds
         return cls(time.monotonic() + limits.deadline_seconds, reserve)
 
-    @property
-    def has_run_out(self) -> bool:
-        return time.monotonic() > self.deadline
-
 
 class Notebook:
     """After a fatal problem, the next request runs the notebook again in a new process."""

@@ -64,6 +64,17 @@ def total(result):
             ),
         ],
         ["%%time\n" + cost("print(X[:, 1])")],
+        [PYPLOT, cost("for x in X:\n    x.sum()", "x, y = X[:, 0], X[:, 1]", "plt.plot(x, y)")],
+        [cost("mine, second = " + RIGHT + ", X[0, 1]", "print(mine, second)", result="mine")],
+        [cost("text = 'at '", "text += str(X[0, 1])", "print(text) if text else None")],
+        [cost("notes = {}", "notes['y'] = X[0, 1]", "import warnings", "warnings.warn(notes)")],
+        ["from kmeans_tools import *", cost("report(X, 'mine')")],
+        ["tell = lambda x: print(x)", cost("tell(X[0, 1])")],
+        [f"{PYPLOT}\ndef draw(X):\n    assert X.shape[1] == 2\n    plt.plot(X)", cost("draw(X)")],
+        [
+            "from sklearn.cluster import KMeans",
+            cost("k = KMeans(1)", "k.fit(X)", "print(k.n_iter_)"),
+        ],
     ],
 )
 @pytest.mark.parametrize("below", [[], [f"1 / 0\n{WRONG}"]], ids=["quick", "shell"])
@@ -100,6 +111,29 @@ def test_a_print_that_does_real_work_is_run():
     assert total(result) == (12, "graded") and result.public_checks["kmeans_cost"].passed
 
 
+@pytest.mark.parametrize("take", ["pool.pop(j)", "take(pool, j)"])
+def test_a_random_functions_print_may_do_real_work(take):
+    source = (
+        "def take(pool, j): return pool.pop(j)\n"
+        "def random_points(X, k, rng):\n    pool, rows = list(range(len(X))), []\n"
+        "    for _ in range(k):\n        j = rng.integers(len(pool))\n"
+        f"        rows.append(pool[j])\n        print('took', {take})\n    return X[rows]"
+    )
+    assert total(grade(source)) == (5, "graded")
+
+
+def test_a_print_may_do_real_work_in_a_module_that_is_imported_late():
+    module = "def add(parts, x): parts.append(x)\ndef same(x):\n    parts = []\n"
+    module += "    print(add(parts, x))\n    return sum(parts)"
+    source = cost("from mine import same", result=f"same({RIGHT})")
+    assert total(grade(source, files={"mine.py": module.encode()})) == (12, "graded")
+
+
+@pytest.mark.parametrize("line", ["print(X.sort(axis=0))", "ax = X\nax[:] = 0"])
+def test_a_change_to_an_argument_does_not_pass_for_a_plot(line):
+    assert total(grade(cost(f"result = {RIGHT}", line, result="result"))) == (9.6, "graded")
+
+
 @pytest.mark.parametrize("replace", [False, True])
 def test_a_random_function_may_draw(replace):
     source = (
@@ -118,6 +152,9 @@ def test_a_random_function_may_draw(replace):
         ["type Rows = np.ndarray", COST.replace("(X,", "[T](X: T,", 1)],
         [COST.replace("(X,", "(X: NotImported,", 1)],
         [cost("try:\n    pass\nexcept KeyError, IndexError:\n    pass")],
+        [cost("import pandas", "own = pandas.Series([0.0]).values", "own[0] = 1")],
+        ["from typing import cast\ndef same[T](x): return cast(T, x)", cost("X = same(X)")],
+        [cost("from fractions import Fraction", "assert f'{Fraction(1, 2):.1f}' == '0.5'")],
         [cost(result=f"float(np.array([{RIGHT}]))")],
         [cost(result="np.sum(x @ x for x in X - centers[labels])")],
     ],
@@ -133,6 +170,12 @@ def test_what_works_on_colab_or_the_live_page_earns_its_marks(cells):
         [cost("import random", "random.binomialvariate(1, 0.5)")],
         [COST + "\nnote = t'{1}'"],
         [cost("X.tostring()")],
+        [cost("assert (0, 1)[X[0, 0] == X[0, 0]]")],
+        [cost("from sklearn import metrics", "metrics.pairwise_distances(X, force_all_finite=0)")],
+        [cost("try:\n    import absent\nexcept ImportError:\n    return None")],
+        ["import sys\nif 'google.colab' in sys.modules:\n    two = 2", COST.replace("2", "two")],
+        ["%%bash --out two\necho 2", COST.replace("2", "int(two)")],
+        ["%%cython\ncpdef two(): return 2", COST.replace("2", "two()")],
         [cost("assert not X[:0, 0]")],
         ["from no_such_library import fast\n@fast\n" + COST],
         ["import no_such_library as lib", "wrap = lib.wrap", "again = wrap", "@again\n" + COST],
@@ -200,6 +243,21 @@ def test_a_notebook_within_other_text_is_graded_and_flagged(before, after):
 )
 def test_another_assignment_is_flagged(cells, status):
     assert grade(*cells).status == status
+
+
+@pytest.mark.parametrize(
+    ("title", "status"),
+    [
+        ("# HW 3: linear regression", "review"),
+        ("# Homework 5 - Ann Lee", "graded"),
+        ("# Problem set 4", "graded"),
+        ("# Notes on k-means", "graded"),
+    ],
+)
+def test_a_title_on_another_subject_is_flagged(title, status):
+    source = "def standardize(X): return (X - X.mean(0)) / (X.std(0) + 1e-9)"
+    cells = [{"cell_type": "markdown", "source": title}, code_cell(source)]
+    assert total(grade(files={"work.ipynb": as_bytes({"cells": cells})})) == (12, status)
 
 
 def test_a_final_version_is_graded_though_a_draft_is_fuller():

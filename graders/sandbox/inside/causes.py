@@ -2,18 +2,19 @@
 
 import builtins
 import sys
+from importlib.util import find_spec
 from typing import Any
 
 from .messages import Problem
 from .plan import HISTORY, Plan
-from .statements import Statement
+from .statements import BLANK, Statement
 
-_ANY_NAME = "*"
+_ANY_NAME, _FROM_A_MAGIC = "*", "?"
 
 
 class Causes:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, plan: Plan, names: dict[str, Any]) -> None:
+        self._plan, self._names = plan, names
         self._failures: list[tuple[Problem, set[str]]] = []  # with the names that each left unset
         self._doubts: dict[str, Problem] = {}  # the names that may hold something else in Jupyter
 
@@ -31,30 +32,40 @@ class Causes:
         self._failures.append((problem, binds))
         if problem.only_here:
             self._doubts |= dict.fromkeys(binds, problem)
+            if "get_ipython" in statement.effects.uses:  # a magic may set names that we cannot see
+                self._doubts[_FROM_A_MAGIC] = problem
 
     def follow(self, index: int, statement: Statement, problem: Problem | None) -> None:
         """Pass any doubt on, from what a statement reads or met to all that it may change."""
         effects = self._plan.effects[index]
-        if statement.kind == "definition":  # it reads nothing until it is called
-            doubt = None
-        elif problem and problem.only_here:
-            doubt = problem
-        else:
-            doubt = self._doubt_among(effects.uses) or (None if problem else _caught(statement))
-        if doubt:
+        doubt = problem if problem and problem.only_here else None
+        if statement.kind != "definition":  # which reads nothing until it is called
+            doubt = doubt or self._doubt_among(effects.uses)
+        if not (doubt or problem) and (statement.branches or statement.kind == "definition"):
+            doubt = _missing_library(statement)
+        if doubt and statement.kind == "definition":
+            self._doubts |= dict.fromkeys(statement.effects.binds, doubt)
+        elif doubt:
             changed = effects.binds | (effects.uses & self._plan.changeable) | {"_"}
             self._doubts |= dict.fromkeys(changed, doubt)
-        elif not problem and statement.kind != "other":
-            for name in statement.effects.binds:
+        elif statement.branches and not problem:  # such as `if "google.colab" in sys.modules`
+            for name in statement.effects.binds - self._names.keys():
+                message = f"{name} is set only under a condition that does not hold here."
+                self._doubts[name] = Problem("error", message, only_here=True)
+        elif not problem:
+            for name in statement.effects.binds - effects.uses:
                 self._doubts.pop(name, None)
 
-    def of(self, name: str, names: dict[str, Any]) -> tuple[Problem | None, Problem | None]:
+    def of(self, name: str) -> tuple[Problem | None, Problem | None]:
         """The last failure that left `name` or a part of it unset; and any doubt about it."""
         parts = self._plan.depends_on(name)
-        missing = parts - names.keys()
+        missing = parts - self._names.keys()
         missing |= {_ANY_NAME} if missing - vars(builtins).keys() else set()
         causes = [problem for problem, binds in self._failures if name in binds or binds & missing]
-        doubt = self._doubt_among(parts) or self._doubts.get(_ANY_NAME)
+        from_nowhere = any(
+            not (self._plan.is_bound(part) or BLANK.fullmatch(part)) for part in parts - {name}
+        )
+        doubt = self._doubt_among(parts | {_ANY_NAME, _FROM_A_MAGIC if from_nowhere else name})
         return (causes[-1] if causes else None), doubt
 
     def _doubt_among(self, names: set[str]) -> Problem | None:
@@ -62,8 +73,9 @@ class Causes:
         return self._doubts[min(keys)] if keys else None
 
 
-def _caught(statement: Statement) -> Problem | None:
-    """A `try` round an import takes another branch here if the library is missing."""
-    for package in sorted(statement.tried_packages - sys.modules.keys()):
-        return Problem("error", f"The library {package} is not installed.", only_here=True)
+def _missing_library(statement: Statement) -> Problem | None:
+    """Code that catches a failed import takes another branch here than where it was written."""
+    for package in sorted(statement.effects.packages - sys.modules.keys() - {""}):
+        if not find_spec(package):
+            return Problem("error", f"The library {package} is not installed.", only_here=True)
     return None

@@ -15,16 +15,17 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
+from IPython.core.error import UsageError
 from msgspec.structs import replace
 
 from .causes import Causes
+from .for_show import rewrite
 from .libraries import slow_imports
 from .messages import Cell, Load, Loaded, Origin, Place, Problem, Setup
 from .own_files import OwnFiles
 from .plan import Plan
 from .problems import Problems, within
 from .shell import Shell, name_of_cell
-from .showing import rewrite
 from .stand_ins import StandIn, put_in_place
 from .statements import compile_cell, showing_of, statements_of
 
@@ -50,7 +51,7 @@ class Execution(ABC, ast.NodeTransformer):
         self._showing = showing_of([*siblings, *load.program.cells], provided)
         self._located = statements_of(load.program, self._showing, self._way.quick)
         self._plan = Plan([statement for _, statement in self._located], load.names, provided)
-        self.problems, self._causes = Problems(scratch), Causes(self._plan)
+        self.problems, self._causes = Problems(scratch), Causes(self._plan, self.names)
         self._last_binder: dict[str, int] = {}
         self._took_liberties = False
         self._running = 0
@@ -110,7 +111,9 @@ class Execution(ABC, ast.NodeTransformer):
         yield
         problem = self._problem(self._shell.error, self._place(index))
         if problem:
-            if statement.magic and statement.magic.file:  # IPython raises a bare Exception
+            # IPython has no error of its own for a file, or a magic, that is not here.
+            lacking = statement.magic and statement.magic.file
+            if lacking or isinstance(self._shell.error, UsageError):
                 problem = replace(problem, only_here=True)
             self._causes.failed(statement, problem)
         elif statement.kind != "other":
@@ -194,7 +197,7 @@ class Execution(ABC, ast.NodeTransformer):
         if isinstance(code, CodeType):
             place = self.problems.place_of(code, code.co_firstlineno) or place
         is_data = name in self.names and not callable(self.names[name])
-        return Origin(place, blank, *self._causes.of(name, self.names), is_data)
+        return Origin(place, blank, *self._causes.of(name), is_data)
 
 
 def execute(code: CodeType, names: dict[str, Any]) -> None:

@@ -51,6 +51,12 @@ def add_newer_functions() -> None:
     vars(math).setdefault("sumprod", _sumprod)
     vars(math).setdefault("fma", _fma)
     vars(itertools).setdefault("batched", _batched)
+    if sys.version_info < (3, 12):
+        Fraction.__format__ = _format_fraction  # type: ignore[method-assign, assignment]
+
+
+def _format_fraction(self: Fraction, layout: str) -> str:
+    return format(float(self), layout) if layout else str(self)
 
 
 def _sumprod(p: Iterable[Any], q: Iterable[Any], /) -> Any:

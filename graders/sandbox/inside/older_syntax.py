@@ -4,8 +4,9 @@ Each function imports it, as it is slow to load and a confined process cannot lo
 """
 
 import ast
+import builtins
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 
 def respelt(source: str) -> str:
@@ -33,6 +34,9 @@ def _respell(tree: Any) -> Any:
                     line_breaks = _code_of(node).count("\n") - text.count("\n")
                     return cst.parse_expression(f"({text}" + "\n" * line_breaks + "))")
                 case cst.FunctionDef() | cst.ClassDef():
+                    for each in node.type_parameters.params if node.type_parameters else ():
+                        name = each.param.name.value
+                        vars(builtins).setdefault(name, TypeVar(name))
                     return node.with_changes(type_parameters=None)
                 case cst.TypeAlias():
                     return cst.Assign([cst.AssignTarget(node.name)], cst.Name("object"))

@@ -20,11 +20,11 @@ from typing import Any, NoReturn
 from . import surroundings, wire
 from .barred import Bar
 from .channel import Channel
+from .for_show import FORGIVEN, SWITCH
 from .jail import Jail
 from .messages import SLOW_IMPORTS, Cell, Place, Program, Setup
 from .server import Server
 from .shell import Shell
-from .showing import FORGIVEN, SWITCH
 from .statements import showing_of, statements_of
 
 

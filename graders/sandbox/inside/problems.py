@@ -4,10 +4,9 @@ import errno
 import re
 import sys
 from collections.abc import Iterable
+from inspect import ismodule
 from traceback import walk_tb
 from types import CodeType, FrameType
-
-import numpy as np
 
 from . import wire
 from .messages import DENIED, Place, Problem
@@ -16,6 +15,12 @@ from .statements import BLANK
 
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS)
 
+_NEWER_THAN_COLABS = ("sklearn", "scipy", "matplotlib", "pandas")
+# Idioms that Colab's NumPy accepts and a later one refuses, with no type of error of their own.
+_DROPPED_BY_NUMPY = re.compile(
+    r"truth value of an empty array|attribute 'tostring'"
+    r"|integers.*not numpy\.bool|'numpy\.bool' object cannot be interpreted"
+)
 _QUICK_PACKAGES = {
     *("numpy", "scipy", "sklearn", "pandas", "joblib", "threadpoolctl", "narwhals"),
     *("inside", "public_checks", "IPython", "msgspec", "__main__"),  # always below student code
@@ -88,10 +93,12 @@ def _is_only_here(error: BaseException) -> bool:
             return True
         case OSError():
             return error.errno is not None or type(error) is not OSError
-        case AttributeError(obj=np.ndarray(), name="tostring"):
-            return True  # this and the next are all that Colab's NumPy accepts and ours does not
-        case ValueError(args=(str(text),)):
-            return "truth value of an empty array" in text
-        case AttributeError(obj=owner, name=str(name)):
-            return owner is not None and another_python_has(owner, name)
-    return False
+        case AttributeError(obj=owner, name=str(name)) if owner is not None:
+            module = getattr(owner, "__name__", "") if ismodule(owner) else type(owner).__module__
+            if str(module).startswith(_NEWER_THAN_COLABS) or another_python_has(owner, name):
+                return True
+        case TypeError() if error.__traceback__:  # such as a keyword that has been renamed
+            *_, (frame, _) = walk_tb(error.__traceback__)
+            if str(frame.f_globals.get("__name__")).startswith(_NEWER_THAN_COLABS):
+                return True
+    return any(_DROPPED_BY_NUMPY.search(each) for each in error.args if isinstance(each, str))

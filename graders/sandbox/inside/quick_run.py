@@ -7,6 +7,7 @@ change a value without an error, and the judge then gives a lost answer a run of
 import builtins
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
@@ -34,11 +35,13 @@ class QuickRun(Execution):
         self._give_ups = 0
         self._has_star = any(statement.kind == "star" for _, statement in self._located)
         words = {word for index in self._plan.needed for word in self._plan.effects[index].words}
-        surroundings.hurry(words)
+        if "tqdm" in words:
+            surroundings.switch_off_progress_bars()
+        own_modules = {Path(name).stem for name in self._load.program.siblings} - self._provided
         self._took_liberties = bool(
             any(statement.skips or statement.magic for _, statement in self._located)
             or any(cell.start.file for cell, _ in self._located)  # from a `%run`
-            or words & surroundings.HURRIED
+            or words & {"tqdm", *own_modules}
             or any(map(HISTORY.fullmatch, words))
         )
         return super().run(start, stand_ins)

@@ -4,19 +4,16 @@ It shares its process with student code, so the judge believes nothing that it s
 the value", and keeps its own watch on time.
 """
 
-import builtins
 import mmap
 import os
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
 from traceback import walk_stack, walk_tb
 from types import FrameType
 from typing import Any, NoReturn
 
 import numpy as np
-from msgspec.structs import replace
 
 from . import wire
 from .barred import Bar
@@ -44,13 +41,11 @@ from .problems import DISK_ERRORS
 from .quick_run import QuickRun
 from .shell import Shell
 from .shell_run import ShellRun
-from .showing import SWITCH
+from .show_switch import ShowSwitch
 from .stand_ins import StandIn
 from .surroundings import close_figures, seed_everything
 
 RunCheck = Callable[[str, dict[str, Any]], tuple[bool, str]]
-
-TRIAL_DRAWS = 2
 
 _requests = wire.decoder(ToSandbox)
 
@@ -67,6 +62,7 @@ class Server:
         load: Load = self._receive()
         runner = QuickRun if load.way.quick else ShellRun
         self._execution: Execution = runner(load, self._shell, self._setup)
+        self._switch = ShowSwitch(self._make, only_for_draws=load.way.demonstrations)
         if not preloaded.issuperset(wanted := self._execution.slow_imports()):
             return self._channel.send(Wants(wanted))
         self._write_files(self._setup.provided | load.program.files)
@@ -165,18 +161,7 @@ class Server:
         return Reply(wire.plain(self._run_check(name, self._execution.names)))
 
     def _call(self, call: Call) -> Reply:
-        """Thousands of draws cannot each make a plot, so they do not if a few agree without."""
-        if call.draws <= TRIAL_DRAWS or not self._execution.shows:
-            return self._make(call)
-        trial = replace(call, draws=TRIAL_DRAWS)
-        shown = wire.pack(self._make(trial))
-        with _without_showing():
-            agrees = False
-            with suppress(Exception):
-                agrees = wire.pack(self._make(trial)) == shown
-            if agrees:
-                return self._make(call)
-        return self._make(call)
+        return self._switch.call(call) if self._execution.shows else self._make(call)
 
     def _make(self, call: Call) -> Reply:
         function = self._execution.names[call.name]
@@ -216,15 +201,6 @@ class Server:
         self._channel.send(question)
         reply: Reply = self._receive()
         return reply
-
-
-@contextmanager
-def _without_showing() -> Iterator[None]:
-    vars(builtins)[SWITCH] = False
-    try:
-        yield
-    finally:
-        vars(builtins)[SWITCH] = True
 
 
 def _generator(rng: wire.Rng) -> np.random.Generator:

@@ -18,7 +18,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.profiledir import ProfileDir
 from traitlets.config import Config
 
-from .newer_python import LAZY_ANNOTATIONS, in_this_python
+from .newer_python import in_this_python
 
 
 def name_of_cell(source: str) -> str:
@@ -51,7 +51,6 @@ class Shell(InteractiveShell):
         )
         shell.display_formatter.active_types = ["text/plain"]  # type: ignore[union-attr]
         shell.input_transformers_post.append(_in_this_python)
-        shell.compile.flags |= LAZY_ANNOTATIONS
         shell.builtin_trap.__enter__()
         return shell
 
@@ -68,7 +67,8 @@ class Shell(InteractiveShell):
         if turns is None:
             return bool(await super().run_ast_nodes(nodelist, cell_name, interactivity, compiler))
         for position in turns(len(nodelist)):
-            shown = interactivity if position == len(nodelist) - 1 else "none"
+            is_last = position == len(nodelist) - 1
+            shown = interactivity if is_last or interactivity == "all" else "none"
             await super().run_ast_nodes([nodelist[position]], cell_name, shown, compiler)
         return False
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from .execution import Execution, Start
 from .messages import Cell, Loaded
+from .newer_python import LAZY_ANNOTATIONS
 from .parsing import without_preamble
 from .problems import within
 from .stand_ins import StandIn
@@ -16,6 +17,8 @@ class ShellRun(Execution):
         for cells in self._load.program.siblings.values():  # for `%run`
             for cell in cells:
                 self._register(cell)
+        if self._way.go_on:
+            self._shell.compile.flags |= LAZY_ANNOTATIONS
         return super().run(start, stand_ins)
 
     def _run_cell(self, cell: Cell, indexes: list[int]) -> None:
@@ -41,15 +44,16 @@ class ShellRun(Execution):
             with self._turn(index, self._load.seconds):
                 yield position
             if self._shell.error and not self._way.go_on:
-                self._took_liberties |= position < count - 1
+                # A definition fails only by an annotation, which a newer Python would not read.
+                is_definition = self._located[index].statement.kind == "definition"
+                self._took_liberties |= position < count - 1 or is_definition
                 return
 
     def _is_demonstration(self, index: int) -> bool:
-        """One of the lesson's own, just as it was handed out, on which no answer depends."""
+        """A timing, or one of the lesson's own as it was handed out, that no answer needs."""
         cell, statement = self._located[index]
-        return (
-            not self._way.demonstrations
-            and cell.source in self._setup.template
-            and self._plan.is_lesson(statement)
-            and index not in self._plan.needed
-        )
+        if self._way.demonstrations or index in self._plan.needed:
+            return False
+        if statement.magic:
+            return statement.magic.name == "timeit" and "-o" not in statement.magic.line
+        return cell.source in self._setup.template and self._plan.is_lesson(statement)

@@ -11,11 +11,12 @@ from typing import Literal, NamedTuple
 
 from . import magics
 from .effects import Effects, effects_of
+from .for_show import rewrite, showing_in
 from .messages import Cell, Program, file_to_run
 from .newer_python import LAZY_ANNOTATIONS
 from .parsing import UNPARSABLE, Unparsed, parse, parse_cell
 from .shell import name_of_cell
-from .showing import Showing, rewrite, showing_in
+from .showing import Showing
 
 BLANK = re.compile(r"_{4,}")  # IPython gives a meaning to one, two and three
 
@@ -46,7 +47,7 @@ class Statement:
     calls: str = ""  # the function's name, if the statement is just a call
     magic: magics.Magic | None = None  # the first in it that can change a name
     skips: bool = False  # some of it only prints or draws, and is skipped
-    tried_packages: frozenset[str] = frozenset()  # those that it imports within a `try`
+    branches: bool = False  # it is an `if` or a `try`
 
 
 class Located(NamedTuple):
@@ -136,9 +137,9 @@ def _compile(node: ast.stmt, source: str, showing: Showing | None, quick: bool) 
         case ast.Expr(ast.Call(ast.Name(calls))):
             pass
     first = found[0] if found else None
-    tried = effects.packages if isinstance(node, ast.Try) else ()
+    branches = isinstance(node, ast.If | ast.Try)
     return Statement(
-        node.lineno, effects, _kind(node), code, None, blank, calls, first, skips, frozenset(tried)
+        node.lineno, effects, _kind(node), code, None, blank, calls, first, skips, branches
     )
 
 

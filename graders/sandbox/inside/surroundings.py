@@ -3,6 +3,7 @@
 import random
 import site
 import sys
+import threading
 import time
 from importlib import import_module
 from typing import Any
@@ -11,9 +12,8 @@ import numpy as np
 
 from .newer_python import add_newer_functions
 
-HURRIED = {"sleep", "tqdm"}  # the words that show that `hurry` may matter
-
 _entropy = random.Random(0)
+_sleep = time.sleep
 
 
 def prepare() -> None:
@@ -22,17 +22,22 @@ def prepare() -> None:
     site.sethelper()
     sys.breakpointhook = _do_nothing
     sys.setrecursionlimit(3000)  # as in a kernel
+    vars(time).update(sleep=_pause)
     # An unseeded `default_rng()` draws from here. A regrade must see the same numbers.
     vars(random).update(_urandom=_entropy.randbytes)
 
 
-def hurry(words: set[str]) -> None:
-    """Pauses and progress bars are for a person who watches, and cost more than most answers."""
-    vars(time).update(sleep=_do_nothing)
-    if "tqdm" in words:
-        bar = import_module("tqdm").tqdm
-        start = bar.__init__
-        bar.__init__ = lambda *args, **options: start(*args, **options | {"disable": True})
+def _pause(seconds: Any) -> None:
+    """Unless it waits for another thread, a pause is only for a person who watches."""
+    if any(not thread.daemon for thread in threading.enumerate()[1:]):
+        _sleep(seconds)
+
+
+def switch_off_progress_bars() -> None:
+    """One takes longer to draw than most answers take to run."""
+    bar = import_module("tqdm").tqdm
+    start = bar.__init__
+    bar.__init__ = lambda *args, **options: start(*args, **options | {"disable": True})
 
 
 def close_figures() -> None:
