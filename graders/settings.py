@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from kgrade.errors import UserError
 from kgrade.results.late import LatePolicy
@@ -66,6 +67,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def options(self) -> Options:
         entry = self.plugins[0] if self.plugins else PLUGIN
         return Options() if isinstance(entry, str) else entry[PLUGIN]
+
+    @property
+    def spelt_out(self) -> "Settings":
+        """With the plugin's entry in full, so that two files that mean the same are equal."""
+        return replace(self, plugins=[{PLUGIN: self.options}])
 
 
 def load_settings(path: Path | None) -> Settings:

@@ -7,12 +7,15 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import psutil
+from click.testing import CliRunner
 
 import kgrade.assignment
 import kgrade.solutions
+from kgrade.cli import main
 from kgrade.settings import PLUGIN
 
 TESTS = Path(__file__).parent
@@ -76,6 +79,32 @@ class Course:
         assert process.returncode == code, printed
         assert "Traceback" not in printed, printed
         return printed
+
+    def fail(self, *questions):
+        """Change the stand-in's tests, so that every upload fails these and is due a regrade."""
+        self.write("failing.txt", " ".join(questions))
+        for record in self.out.glob("students/*/record.json"):
+            stored = json.loads(record.read_text())
+            stored["fingerprint"]["tests"] = "earlier"
+            record.write_text(json.dumps(stored))
+
+    def decide(self, *rows, name="out/adjustments.csv"):
+        return self.write(name, "\n".join(["student,question,points,comment", *rows]))
+
+    def export(self, *arguments, code=0, lines=()):
+        """What the command printed, and the marks out of 100 that it gave each username."""
+        header = "Username\tK-means [Total Pts: 100 Score] |1"
+        self.write("book.txt", "\n".join(lines or [header, *self.rows()]))
+        (self.root / "up.txt").unlink(missing_ok=True)
+        line = "export out --gradebook book.txt --column K-means --out up.txt"
+        with chdir(self.root):
+            run = CliRunner().invoke(main, [*line.split(), *arguments], catch_exceptions=False)
+        assert run.exit_code == code, run.output
+        written = [] if code else (self.root / "up.txt").read_text().splitlines()[1:]
+        return run.output, dict(line.rsplit("\t", 1) for line in written)
+
+    def statuses(self):
+        return {student: row["status"] for student, row in self.rows().items()}
 
     def gradings(self):
         """The stand-in's log: the upload's first word, the process, its parent, and its threads."""

@@ -2,7 +2,10 @@
 
 import csv
 import io
+import re
 from typing import NamedTuple
+
+from openpyxl import Workbook
 
 
 class Person(NamedTuple):
@@ -148,3 +151,38 @@ GRADEBOOKS = {
 
 def id_in(lms, person):
     return {"blackboard": person.username, "gradescope": person.number}.get(lms, str(person.lms_id))
+
+
+def table_in(data):
+    """The rows of a CSV file that one of the gradebooks above became."""
+    is_blackboards = data.startswith(b"\xff\xfe")
+    text = io.StringIO(data.decode("utf-16" if is_blackboards else "utf-8-sig"), newline="")
+    return list(csv.DictReader(text, delimiter="\t" if is_blackboards else ","))
+
+
+def marks_in(upload, people=PEOPLE):
+    """The marks that an LMS would import from this file, by person."""
+    keys = {key: p for p in people for key in (f"Participant {p.lms_id}", p.username)}
+    marks = {}
+    for row in table_in(upload):
+        key = row.get("Identifier") or row.get("SIS Login ID") or row.get("Username")
+        (mark,) = [cell for name, cell in row.items() if name == "Grade" or "K-means" in name]
+        if key:
+            marks[keys[key.removeprefix("#")]] = mark
+    return marks
+
+
+def as_workbook(rows, **sheets):
+    """As a spreadsheet saves it: whatever looks like a number is one."""
+    workbook = Workbook()
+    for title, lines in {"Sheet": rows, **sheets}.items():
+        sheet = workbook[title] if title in workbook else workbook.create_sheet(title)
+        for line in lines:
+            sheet.append([_typed(cell) for cell in line])
+    file = io.BytesIO()
+    workbook.save(file)
+    return file.getvalue()
+
+
+def _typed(cell):
+    return float(cell) if re.fullmatch(r"[1-9][\d.]*|0", str(cell)) else cell

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from importlib.metadata import version
 from pathlib import Path
 from types import ModuleType
@@ -24,17 +25,27 @@ BYSTANDERS = (
     "gradebook/",
     "gradescope/",
     "intake/downloads.py",
+    "intake/ids.py",
     "intake/lms/",
+    "intake/tables.py",
+    "intake/workbooks.py",
     "reports/",
     "results/adjustments.py",
+    "results/decisions.py",
+    "results/exports.py",
     "results/late.py",
     "results/marks.py",
+    "results/names.py",
     "results/roster.py",
     "results/store.py",
     "validation/",
 )
 SUFFIXES = (".py", ".md", ".txt", ".json")
-LIBRARIES = ("hypothesis", "numpy", "scikit-learn", "scipy")
+# Every notebook runs on these. Any other counts only for the uploads that import it.
+LIBRARIES = (
+    *("hypothesis", "ipython", "libcst", "matplotlib"),
+    *("numpy", "pandas", "scikit-learn", "scipy"),
+)
 
 
 def digest(value: object) -> str:
@@ -49,7 +60,7 @@ def code_digest() -> str:
         for name, path in sorted(sources.items())
         if path.suffix in SUFFIXES and not name.removeprefix("kgrade/").startswith(BYSTANDERS)
     }
-    return digest([deciding, [version(library) for library in LIBRARIES]])
+    return digest([deciding, sys.version_info[:2], [version(library) for library in LIBRARIES]])
 
 
 def reports_digest() -> str:
@@ -70,3 +81,7 @@ def settings_digest(settings: Settings, confined: bool) -> str:
     """Leaves out the settings that only change how a result is added up or shown."""
     judging = replace(settings.options, explanation_points=0, show_at_once=False, late=None)
     return digest([msgspec.json.encode(judging, order="sorted"), settings.seed, confined])
+
+
+def all_settings_digest(settings: Settings) -> str:
+    return digest(msgspec.json.encode(settings.spelt_out, order="sorted"))

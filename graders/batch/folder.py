@@ -10,7 +10,6 @@ from kgrade.batch.register import REGISTER, Member
 from kgrade.errors import UserError
 from kgrade.results import store
 
-ADJUSTMENTS = "adjustments.csv"
 _UNFINISHED_NOTE = (
     b"Grading is under way, or was stopped. The marks in this folder may be out of date.\n"
     b"The same `kgrade grade` command finishes the rest, and removes this file.\n"
@@ -35,7 +34,9 @@ def locked(out: Path) -> Iterator[None]:
     try:
         held = FileLock(out / ".lock").acquire(blocking=False)
     except Timeout as error:
-        raise UserError(f"Another `kgrade grade` is writing to {out}. Wait for it.") from error
+        raise UserError(
+            f"Another `kgrade grade` is writing to {out}, or an export is. Wait for it."
+        ) from error
     with held:
         yield
 
@@ -51,18 +52,3 @@ def unfinished(out: Path, members: Sequence[Member]) -> Iterator[None]:
         store.student_folder(out, member.folder).mkdir(parents=True, exist_ok=True)
     yield
     (out / store.UNFINISHED).unlink()
-
-
-def find_adjustments(out: Path, given: Path | None, remembered: str) -> tuple[str, list[str]]:
-    """The file to apply, as a path from `out` or "", and a notice for each that is passed over."""
-    at_hand = [remembered, ADJUSTMENTS if (out / ADJUSTMENTS).exists() else ""]
-    if given:
-        path, home = given.resolve(), out.resolve()
-        at_hand.insert(0, str(path.relative_to(home) if path.is_relative_to(home) else path))
-    elif remembered and not (out / remembered).exists():
-        raise UserError(
-            f"The last run applied {out / remembered}, which is gone. Restore it, or give "
-            "--adjustments another file (one with only its header, for no adjustments)."
-        )
-    chosen, *others = dict.fromkeys(filter(None, at_hand)) or [""]
-    return chosen, [f"Not applied: {out / other}, as {out / chosen} is used." for other in others]

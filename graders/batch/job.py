@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from kgrade.batch.fingerprint import code_digest
+from kgrade.batch.libraries import libraries_digest
 from kgrade.errors import GraderFault, UserError
 from kgrade.intake.files import Upload
 from kgrade.lesson.source import Lesson
@@ -15,8 +16,11 @@ from kgrade.results.ungraded import fault
 from kgrade.settings import Settings
 
 NOT_STORABLE = "Its result could not be stored"
+OTHER_LIBRARIES = (
+    "A library that this upload imports is not the same on the worker as on this machine."
+)
 OTHER_CODE = (
-    "its kgrade, or a library that decides marks, is not the same as this command's. "
+    "its Python, its kgrade or a library that decides marks is not the same as this command's. "
     "Install the same wheel everywhere, and do not edit it during a run."
 )
 
@@ -27,12 +31,14 @@ class Job(Struct, frozen=True):
     code: str  # the digest of the code that must grade it
     confined: bool
     private: tuple[str, ...]
+    shortcuts: bool
 
 
 class Reply(Struct, frozen=True):
-    """Holds one of the three."""
+    """Holds a result, a fault or a refusal."""
 
     result: Result | None = None
+    libraries: str = ""  # the digest of those that the upload imports, where it was graded
     fault: str = ""  # why this one upload has no result
     refusal: str = ""  # why nothing can be graded there, which ends the run
 
@@ -48,6 +54,8 @@ def result_of(reply: bytes, lesson: Lesson) -> Result:
         return fault(f"{NOT_STORABLE}: {error}", lesson)
     if decoded.refusal:
         raise UserError(decoded.refusal)
+    if decoded.result and decoded.libraries != libraries_digest(decoded.result.imports):
+        return fault(OTHER_LIBRARIES, lesson)
     return decoded.result or fault(decoded.fault, lesson)
 
 
@@ -73,8 +81,8 @@ def run_job(packed: bytes) -> bytes:
         probe.result()
     except (UserError, GraderFault) as error:
         return msgspec.json.encode(Reply(refusal=str(error)))
-    result = grade_upload(job.upload, job.settings, confinement)
+    result = grade_upload(job.upload, job.settings, confinement, shortcuts=job.shortcuts)
     try:
-        return msgspec.json.encode(Reply(result))
+        return msgspec.json.encode(Reply(result, libraries_digest(result.imports)))
     except (TypeError, ValueError) as error:
         return fault_reply(f"{NOT_STORABLE}: {error}")

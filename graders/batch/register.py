@@ -9,12 +9,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from kgrade.batch.fingerprint import digest
 from kgrade.errors import UserError
 from kgrade.intake.downloads import Entry
-from kgrade.results.adjustments import LATE, Adjustment
+from kgrade.results.adjustments import Adjustment
+from kgrade.results.decisions import Decision
 from kgrade.results.roster import Student
-from kgrade.results.store import FORMAT, read_stored, student_folder
+from kgrade.results.store import FORMAT, read_stored, stored_format, student_folder
+from kgrade.settings import Settings
 
 REGISTER = "register.json"
 MAX_FOLDER_BYTES = 120
@@ -29,8 +30,20 @@ class Member(Struct, frozen=True):
     flags: list[str] = []
     replaces: str = ""  # the digest of the LMS's upload, if the staff gave a file in its place
     order: float | None = None  # greater for a later attempt, where the LMS shows it
-    decisions: str = ""  # the digest of their adjustments,
-    decided_on: str = ""  # and of the upload that they had when those last changed
+    decisions: list[Decision] = []
+    without_shortcuts: str = ""  # the digest of an upload for which the staff asked for that
+
+    @property
+    def shortcuts(self) -> bool:
+        return self.without_shortcuts != self.upload
+
+
+class StaffFile(Struct, frozen=True):
+    """A file of settings or adjustments, as the last run found it."""
+
+    from_folder: str  # its path from the output folder
+    absolute: str  # "" if it lies in that folder
+    digest: str  # its SHA-256, by which export notices an edit
 
 
 class Register(Struct, frozen=True):
@@ -39,8 +52,22 @@ class Register(Struct, frozen=True):
     format: int = FORMAT
     members: list[Member] = []
     unplaced: list[str] = []
-    adjustments: str = ""  # the file that the last run applied, relative to the folder if in it
-    adjustments_digest: str = ""  # its SHA-256, by which export notices a later edit
+    adjustment_files: list[StaffFile] = []
+    class_rows: list[Adjustment] = []
+    settings_file: StaffFile | None = None
+    settings: Settings | None = None  # None in a new folder, and in one of format 1
+
+
+class _MemberOfFormat1(Member, frozen=True):
+    decisions: str = ""  # type: ignore[assignment]  # only a digest, so of no further use
+    decided_on: str = ""  # the upload that they had when their adjustments last changed
+
+
+class RegisterOfFormat1(Struct, frozen=True):
+    members: list[_MemberOfFormat1]
+    unplaced: list[str]
+    adjustments: str
+    adjustments_digest: str = ""
 
 
 def read_register(out: Path) -> Register:
@@ -48,11 +75,23 @@ def read_register(out: Path) -> Register:
     path = out / REGISTER
     if not path.exists():
         return Register()
-    register = read_stored(path, Register)
+    register = _from_format_1(path) if stored_format(path) == 1 else read_stored(path, Register)
     if register is None:
         raise UserError(f"{path} is damaged. Grade into another output folder.")
     members = [m for m in register.members if student_folder(out, m.folder).is_dir()]
     return replace(register, members=members)
+
+
+def _from_format_1(path: Path) -> Register | None:
+    old = read_stored(path, RegisterOfFormat1)
+    if old is None:
+        return None
+    members = [
+        Member(m.student, m.folder, m.upload, m.notes, m.flags, m.replaces, m.order)
+        for m in old.members
+    ]
+    files = [StaffFile(old.adjustments, "", old.adjustments_digest)] if old.adjustments else []
+    return Register(1, members, old.unplaced, files)
 
 
 def enrol(
@@ -68,7 +107,9 @@ def enrol(
         taken.add(_as_a_disk_sees(folder))
         member = Member(student, folder, upload, entry.notes, entry.flags, order=entry.order)
         if known:
-            member = replace(member, decisions=known.decisions, decided_on=known.decided_on)
+            member = replace(
+                member, decisions=known.decisions, without_shortcuts=known.without_shortcuts
+            )
         if known and student.lms == "folder" and known.student.lms != "folder":
             # A file that came by mail has neither the gradebook's ids nor a hand-in time.
             replaces = known.replaces or known.upload
@@ -83,15 +124,6 @@ def enrol(
 def _is_earlier(attempt: Member, other: Member) -> bool:
     same_lms = attempt.student.lms == other.student.lms
     return bool(same_lms and attempt.order and other.order and attempt.order < other.order)
-
-
-def with_decisions(member: Member, adjustments: Sequence[Adjustment]) -> Member:
-    """Notes which upload the adjustments were made for, so that a new one can be flagged."""
-    about_the_work = [each for each in adjustments if each.question != LATE]
-    decisions = digest(about_the_work) if about_the_work else ""
-    if decisions == member.decisions:
-        return member
-    return replace(member, decisions=decisions, decided_on=member.upload if decisions else "")
 
 
 def folder_name(student_id: str, taken: set[str]) -> str:

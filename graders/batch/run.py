@@ -1,172 +1,190 @@
 """One run of `kgrade grade`: find who changed, grade them, then publish the whole class."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import dataclass
-from hashlib import sha256
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 
-import msgspec
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from msgspec.structs import replace
 
-from kgrade.batch import folder, pools
-from kgrade.batch.fingerprint import code_digest, settings_digest
-from kgrade.batch.job import Job, result_of
-from kgrade.batch.publish import publish
-from kgrade.batch.register import REGISTER, Member, Register, enrol, read_register, with_decisions
+from kgrade.batch import folder, format_1
+from kgrade.batch.dispatch import grade_members
+from kgrade.batch.fingerprint import all_settings_digest
+from kgrade.batch.history import add_to_history, events_between
+from kgrade.batch.publish import publish_grades, publish_pages
+from kgrade.batch.records import Records
+from kgrade.batch.register import REGISTER, Member, Register, enrol, read_register
+from kgrade.batch.request import Request
+from kgrade.batch.staff_files import choose_adjustments, choose_settings, remember
+from kgrade.batch.standing import Marker
 from kgrade.batch.summary import Summary
 from kgrade.errors import UserError
-from kgrade.intake.downloads import Entry, find_students
+from kgrade.intake.downloads import find_students
 from kgrade.intake.uploads import read_upload, upload_digest
 from kgrade.lesson.source import load_lesson
 from kgrade.results import store
 from kgrade.results.adjustments import read_adjustments
-from kgrade.results.late import check_extensions, late_warning
+from kgrade.results.exports import read_exports, write_exports
+from kgrade.results.late import late_warning, unused_extensions
 from kgrade.results.roster import Roster
-from kgrade.results.store import Fingerprint
-from kgrade.settings import Settings
-
-
-@dataclass(frozen=True)
-class Request:
-    paths: Sequence[Path]
-    out: Path
-    settings: Settings
-    jobs: int = 1
-    adjustments: Path | None = None
-    only: Sequence[str] = ()
-    confined: bool = True
-    cluster: str | None = None
-    config: Path | None = None  # where `settings` came from
-
-    @property
-    def staff_paths(self) -> list[Path]:
-        """What is no student's work, wherever it lies, and must be out of their code's reach."""
-        return [self.out, *filter(None, [self.config, self.adjustments])]
 
 
 def grade_class(request: Request) -> Summary:
     """Whatever can be wrong with the request is found before the folder is changed."""
-    out, settings = request.out, request.settings
+    _require_usable(request)
+    run = _Run(request)
+    with nullcontext() if request.dry_run else folder.locked(request.out):
+        if read_register(request.out) != run.register:
+            raise UserError(f"Another `kgrade grade` has just changed {request.out}. Run again.")
+        run.plan()
+        return run.try_out() if request.dry_run else run.carry_out()
+
+
+def _require_usable(request: Request) -> None:
     if request.cluster and not find_spec("distributed"):
         raise UserError("--cluster needs Dask: install kgrade with its extra, `kgrade[cluster]`.")
-    for path in (*request.paths, *request.staff_paths):
+    for path in filter(None, (*request.paths, request.out, request.config, *request.adjustments)):
         if re.search("[\ud800-\udfff]", str(path.resolve())):  # Python's stand-ins for such bytes
             raise UserError(f"The path {path.resolve()} is not valid UTF-8. Rename it.")
-    lesson = load_lesson(settings.options)
-    folder.require_own(out, request.paths)
-    download = find_students(request.paths, skip=request.staff_paths)
-    chosen = _narrow(download.entries, request.only)
-    with folder.locked(out):
-        register = read_register(out)
-        before = store.read_stored(out / store.ROSTER, Roster)
-        earlier = {member.student.id: member for member in register.members}
-        with ThreadPoolExecutor(request.jobs) as threads:  # unzipping and hashing release the GIL
-            arrivals = list(
-                threads.map(lambda e: (e, upload_digest(read_upload(e.sources))), chosen)
-            )
-        members, superseded = enrol(earlier, arrivals)
-        entries = {e.student.id: e for e in chosen if e.student.id not in superseded}
-
-        known = {e.student.id: e.student for e in download.entries}
-        students = list((known | {m.student.id: m.student for m in members}).values())
-        file, notices = folder.find_adjustments(out, request.adjustments, register.adjustments)
-        applied = sha256((out / file).read_bytes()).hexdigest() if file else ""
-        adjustments = read_adjustments(out / file, students, lesson, settings) if file else {}
-        members = [with_decisions(m, adjustments.get(m.student.id, ())) for m in members]
-        check_extensions(settings.options.late, students)
-        notices += filter(None, [late_warning(settings.options.late, students)])
-
-        basis = Fingerprint("", code_digest(), settings_digest(settings, request.confined))
-        due = [m for m in members if m.student.id in entries and not _stands(out, m, basis)]
-        kept = sorted(earlier.keys() - known.keys())
-        unplaced = sorted({*download.unplaced, *(register.unplaced if kept else [])})
-        with folder.unfinished(out, members):
-            store.write_json(
-                out / REGISTER, Register(store.FORMAT, members, unplaced, file, applied)
-            )
-            if due:
-                _grade(request, due, entries, basis)
-            rows = publish(out, members, unplaced, basis, lesson, settings, adjustments)
-    return Summary(
-        out=out,
-        rows=rows,
-        earlier_rows=before.rows if before else [],
-        graded_now=len(due),
-        new_uploads={m.student.id for m in due if earlier.get(m.student.id, m).upload != m.upload},
-        kept=kept,
-        superseded=superseded,
-        unplaced=download.unplaced,
-        adjustments=out / file if file else None,
-        notices=notices,
-    )
+    folder.require_own(request.out, request.paths)
 
 
-def _narrow(entries: list[Entry], only: Sequence[str]) -> list[Entry]:
-    """The students whom --only names by id or alias, with their groups."""
-    wanted: set[str] = set()
-    for name in only:
-        named = [e.student for e in entries if e.student.id == name] or [
-            e.student for e in entries if name in (*e.student.aliases, e.student.name)
+class _Run:
+    def __init__(self, request: Request) -> None:
+        """Reads what was asked for. A mistake found here leaves not even an empty folder."""
+        self.request, self.out = request, request.out
+        self.register = read_register(self.out)
+        self.earlier = {member.student.id: member for member in self.register.members}
+        self.settings, self.settings_file, self.notices = choose_settings(
+            self.out, request.config, self.register
+        )
+        self.files, forgotten = choose_adjustments(self.out, request.adjustments, self.register)
+        self.notices += forgotten
+        self.lesson = load_lesson(self.settings.options)
+        # No student's work, wherever it lies.
+        self.staff_paths = [self.out, *self.files, *filter(None, [self.settings_file])]
+        known = [member.student for member in self.register.members]
+        self.download = find_students(request.paths, self.staff_paths, known)
+        self.chosen = request.narrow(self.download.entries)
+
+    def plan(self) -> None:
+        """Works out who is in the class, what the staff have decided, and who is to be graded."""
+        request, settings = self.request, self.settings
+        self.before = store.read_stored(self.out / store.ROSTER, Roster)
+        self.exports = read_exports(self.out)
+        members = self._enrol()
+        students = {e.student.id: e.student for e in self.download.entries}
+        self.kept = sorted(self.earlier.keys() - students.keys())
+        everyone = list((students | {m.student.id: m.student for m in members}).values())
+        # Before they are read: an edit during the run must then show as a change.
+        self.read_files = [remember(self.out, path) for path in self.files]
+        self.adjustments = read_adjustments(self.files, everyone, self.lesson, settings)
+        late = settings.options.late
+        self.notices += filter(
+            None, (unused_extensions(late, everyone), late_warning(late, everyone))
+        )
+
+        self.records = Records(self.out, settings, request.confined, request.dry_run)
+        self.marker = Marker(self.records, self.adjustments)
+        rows_before = self.before.rows if self.before else []
+        self.members = self.marker.with_decisions(members, self.register, rows_before)
+        if self.register.format == 1:
+            self._take_over_format_1()
+        self.due = [
+            member
+            for member in self.members
+            if member.student.id in self.entries
+            if not request.shortcuts or not self.records.stands(member)
         ]
-        if not named:
-            raise UserError(f"--only {name}: the given paths hold no student with this id.")
-        wanted.update(member for student in named for member in (student.id, *student.group))
-    return [entry for entry in entries if not only or entry.student.id in wanted]
 
+    def _enrol(self) -> list[Member]:
+        with ThreadPoolExecutor(self.request.jobs) as threads:  # zlib and hashlib release the GIL
+            uploads = threads.map(lambda e: upload_digest(read_upload(e.sources)), self.chosen)
+            arrivals = list(zip(self.chosen, uploads, strict=True))
+        members, self.superseded = enrol(self.earlier, arrivals)
+        passed_over = set(self.superseded)
+        self.entries = {e.student.id: e for e in self.chosen if e.student.id not in passed_over}
+        if self.request.shortcuts:
+            return members
+        if self.superseded:
+            raise UserError(
+                f"--no-shortcuts: the folder holds later work of {self.superseded[0]}'s than these "
+                "paths do. Give the file or download that it came from."
+            )
+        return [
+            replace(m, without_shortcuts=m.upload) if m.student.id in self.entries else m
+            for m in members
+        ]
 
-def _stands(out: Path, member: Member, basis: Fingerprint) -> bool:
-    record = store.read_record(out, member.folder)
-    return (
-        record is not None
-        and record.fingerprint == Fingerprint(member.upload, basis.tests, basis.settings)
-        and record.result.status != "grader_fault"
-    )
+    def _take_over_format_1(self) -> None:
+        self.members = format_1.with_earlier_doubts(self.out, self.members)
+        if self.before is None:
+            return
+        self.before = format_1.with_fingerprints(self.out, self.before)
+        if not self.request.config:
+            format_1.require_same_settings(
+                self.out, self.before.rows, self.settings, self.adjustments
+            )
+        self.exports = format_1.assumed_exports(self.before.rows, self.adjustments, self.exports)
+        self.notices.append(format_1.TAKEN_AS_EXPORTED)
 
+    def try_out(self) -> Summary:
+        self._grade()
+        rows = [standing.row for standing in self.marker.standings(self.members, self.exports)]
+        return self._summary(Roster(store.FORMAT, rows, all_settings_digest(self.settings)))
 
-def _grade(
-    request: Request, due: list[Member], entries: dict[str, Entry], basis: Fingerprint
-) -> None:
-    owners: dict[str, list[Member]] = {}  # of each upload: a group's is graded once
-    for member in due:
-        owners.setdefault(member.upload, []).append(member)
-    private = tuple(str(path.resolve()) for path in (*request.paths, *request.staff_paths))
+    def carry_out(self) -> Summary:
+        out = self.out
+        unplaced = sorted({*self.download.unplaced, *(self.register.unplaced if self.kept else [])})
+        with folder.unfinished(out, self.members):
+            if self.exports:
+                write_exports(out, self.exports)
+            self._write_register(self.members, unplaced)
+            self._grade()
+            standings = self.marker.standings(self.members, self.exports)
+            members, rows = publish_pages(out, standings, unplaced, self.lesson, self.settings)
+            if members != self.members:
+                self._write_register(members, unplaced)
+            last_workbook = self.before.workbook if self.before else ""
+            workbook, moved_aside = publish_grades(out, rows, self.lesson, last_workbook)
+            self.notices += moved_aside
+            roster = Roster(store.FORMAT, rows, all_settings_digest(self.settings), workbook)
+            summary = self._summary(roster)
+            add_to_history(out, summary.events)
+            store.write_json(out / store.ROSTER, roster)
+        return summary
 
-    def jobs() -> Iterator[tuple[str, bytes]]:
-        for digest, (member, *_) in owners.items():
-            upload = read_upload(entries[member.student.id].sources)
-            if upload_digest(upload) != digest:
-                raise UserError(f"{member.student.id}'s files changed during the run. Run again.")
-            job = Job(upload, request.settings, basis.tests, request.confined, private)
-            yield digest, msgspec.msgpack.encode(job)
+    def _grade(self) -> None:
+        if self.due:
+            private = [*self.request.paths, *filter(Path.exists, self.staff_paths)]
+            grade_members(self.request, self.due, self.entries, self.records, private)
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with (
-        Progress(*columns, console=console, refresh_per_second=2) as progress,
-        closing(_replies(request, jobs(), len(owners), basis.tests)) as replies,
-    ):
-        bar = progress.add_task("Grading", total=len(due))
-        for digest, reply in replies:
-            result = result_of(reply, load_lesson(request.settings.options))
-            fingerprint = Fingerprint(digest, basis.tests, basis.settings)
-            for member in owners[digest]:
-                store.write_record(request.out, member.folder, fingerprint, result)
-                progress.advance(bar)
+    def _write_register(self, members: Sequence[Member], unplaced: list[str]) -> None:
+        register = Register(
+            members=list(members),
+            unplaced=unplaced,
+            adjustment_files=self.read_files,
+            class_rows=self.adjustments.for_class,
+            settings_file=remember(self.out, self.settings_file) if self.settings_file else None,
+            settings=self.settings,
+        )
+        store.write_json(self.out / REGISTER, register)
 
-
-def _replies(request: Request, jobs: pools.Jobs, count: int, code: str) -> pools.Replies:
-    # The judge keeps its own deadline. This one is for a judge that has itself hung.
-    patience = 2 * request.settings.options.limits.deadline_seconds + 120
-    if request.cluster:
-        from kgrade.batch.cluster import run_on_cluster
-
-        return run_on_cluster(jobs, request.cluster, code, patience)
-    processes = min(request.jobs, count)
-    return (
-        pools.run_in_workers(jobs, processes, patience) if processes > 1 else pools.run_here(jobs)
-    )
+    def _summary(self, roster: Roster) -> Summary:
+        return Summary(
+            out=self.out,
+            dry_run=self.request.dry_run,
+            rows=roster.rows,
+            is_rerun=self.before is not None,
+            events=events_between(self.before, roster),
+            graded_now=len(self.due),
+            kept=self.kept,
+            superseded=self.superseded,
+            unplaced=self.download.unplaced,
+            settings_file=self.settings_file,
+            adjustments=self.files,
+            skipped_rows=self.adjustments.skipped,
+            notices=self.notices,
+        )

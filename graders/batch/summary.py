@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from kgrade.batch.history import Event
 from kgrade.reports.attention import concerns
 from kgrade.reports.wording import STATUSES, counted, number, one_line, shortened
+from kgrade.results import store
 from kgrade.results.roster import Marks, Row
 
 SHOWN = 8  # of a list that the class report holds in full
@@ -16,50 +18,66 @@ SHOWN = 8  # of a list that the class report holds in full
 @dataclass(frozen=True)
 class Summary:
     out: Path
+    dry_run: bool
     rows: list[Row]
-    earlier_rows: list[Row]  # of the last run that finished
+    is_rerun: bool
+    events: list[Event]  # since the last run that finished
     graded_now: int
-    new_uploads: set[str]
     kept: list[str]  # students of earlier runs, who are not in this run's paths
     superseded: list[str]
     unplaced: list[str]
-    adjustments: Path | None
+    settings_file: Path | None
+    adjustments: list[Path]
+    skipped_rows: int
     notices: list[str]
 
     @property
     def faults(self) -> int:
         return sum(row.marks.total is None for row in self.rows)
 
-    def text(self, settings_file: Path | None) -> str:
+    def text(self) -> str:
         lines = [
-            f"Settings: {settings_file or 'the defaults'}",
-            *([f"Adjustments: {self.adjustments}"] if self.adjustments else []),
+            f"Settings: {self.settings_file or 'the defaults'}",
+            *(f"Adjustments: {path}" for path in self.adjustments),
+            *self._skipped(),
             *self.notices,
             *self._moved(),
+            *self._joined(),
             *self._counts(),
             *self._for_a_human(),
-            f"Class report: {self.out / 'index.html'}",
+            f"Dry run: nothing in {self.out} was changed."
+            if self.dry_run
+            else f"Class report: {self.out / 'index.html'}",
         ]
         return "\n".join(map(one_line, lines))
 
+    def _skipped(self) -> Iterator[str]:
+        if self.skipped_rows:
+            yield f"Skipped {counted(self.skipped_rows, 'row')} with no points yet."
+
     def _moved(self) -> Iterator[str]:
-        """In full, as no file keeps the earlier marks."""
-        earlier = {row.student.id: row.marks for row in self.earlier_rows}
-        moves = []
-        for row in self.rows:
-            who, new = row.student.id, row.marks
-            old = earlier.get(who, new)
-            if (old.total, old.points) != (new.total, new.points):
-                why = [name for name, now in new.points.items() if old.points.get(name) != now]
-                why = [_few(why, 3)] if why and old.total is not None else []
-                why += ["from another upload"] if who in self.new_uploads else []
-                move = f"  {who}: {_total(old)} -> {_total(new)}"
-                moves.append(f"{move} ({'; '.join(why)})" if why else move)
+        """In full, as a dry run leaves no other account of them."""
+        moves = [_move(event) for event in self.events if event.kind == "moved"]
+        verb = "would move" if self.dry_run else "moved"
         if moves:
-            yield f"Marks moved for {counted(len(moves), 'student')}:"
+            kept_in = "" if self.dry_run else f" (kept in {self.out / store.HISTORY})"
+            yield f"Marks {verb} for {counted(len(moves), 'student')}{kept_in}:"
             yield from moves
-        elif earlier:
-            yield "No marks moved."
+        elif self.is_rerun:
+            yield f"No marks {verb}."
+        if lowered := [row.student.id for row in self.rows if row.marks.lowered]:
+            yield (
+                f"Held back, as their exported mark would fall: {_few(lowered)}. "
+                "A `lower` row in the adjustments agrees to that, for one student or for `*`."
+            )
+
+    def _joined(self) -> Iterator[str]:
+        joined = [event.student for event in self.events if event.kind == "joined"]
+        if joined:
+            yield f"New in the class: {_few([student.id for student in joined])}."
+        from_files = any(student.lms == "folder" for student in joined)
+        if from_files and any(row.student.lms != "folder" for row in self.rows):
+            yield "To replace a student's work, name the file for their id in grades.csv."
 
     def _counts(self) -> Iterator[str]:
         reused = len(self.rows) - self.graded_now
@@ -89,15 +107,26 @@ class Summary:
         for title, items in (("Needs a human", lines), ("Files not placed", self.unplaced)):
             if items:
                 yield f"{title}:"
-                yield from (f"  {item}" for item in items[:SHOWN])
-            if len(items) > SHOWN:
+                yield from (f"  {item}" for item in (items if self.dry_run else items[:SHOWN]))
+            if len(items) > SHOWN and not self.dry_run:
                 yield f"  and {len(items) - SHOWN} more, in the class report"
         if any(row.marks.status != "graded" for row in self.rows):
             yield "Only `graded` students are exported. Settle the others with --adjustments."
 
 
-def _total(marks: Marks) -> str:
-    return number(marks.total) or "no mark"
+def _move(event: Event) -> str:
+    old, new = event.before, event.after
+    assert old and new
+    with_maximum = old.possible != new.possible
+    why = "; ".join(filter(None, [_few(list(event.questions), 3), *event.why]))
+    move = f"  {event.student.id}: {_total(old, with_maximum)} -> {_total(new, with_maximum)}"
+    return f"{move} ({why})" if why else move
+
+
+def _total(marks: Marks, with_maximum: bool) -> str:
+    if marks.total is None:
+        return "no mark"
+    return number(marks.total) + (f" of {number(marks.possible)}" if with_maximum else "")
 
 
 def _few(names: Sequence[str], most: int = SHOWN) -> str:

@@ -12,14 +12,14 @@ import click
     "--gradebook",
     required=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="As exported from Canvas, Moodle, Brightspace or Blackboard. It is never changed.",
+    help="As exported from Canvas, Moodle, Brightspace or Blackboard, as CSV or .xlsx.",
 )
 @click.option("--column", metavar="TITLE", required=True, help="The assignment's title in it.")
 @click.option(
     "--out",
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to upload. The feedback pages go beside it, in a zip.",
+    help="The CSV file to upload. The feedback pages go beside it, in a zip.",
 )
 @click.option(
     "--match",
@@ -40,13 +40,15 @@ def export(
 ) -> None:
     """Fill the marks in DIR into an LMS's gradebook.
 
-    Only the chosen column changes (and Moodle's comment). Every student whose cell is left as it
-    was is listed, with the reason.
+    The file to upload holds only the chosen column (and Moodle's comment), for the rows that were
+    filled. Every other student is listed, with the reason. The gradebook is never changed.
     """
     from kgrade.gradebook.export import export_marks
 
     if out_of is not None and not 0 < out_of < math.inf:
         raise click.BadParameter("it must be a number above 0", param_hint="--out-of")
+    if out.suffix.lower() == ".xlsx":
+        raise click.BadParameter("an LMS imports CSV, so end it in .csv", param_hint="--out")
     if not all("=" in pair for pair in match):
         raise click.BadParameter("write it as STUDENT=ROW_ID", param_hint="--match")
     told = [(student, row_id) for student, _, row_id in (pair.rpartition("=") for pair in match)]

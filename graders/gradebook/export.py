@@ -1,18 +1,21 @@
 """From a graded folder and the LMS's gradebook to the two files that the TA uploads."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 from pathlib import Path
 
-from kgrade.batch.folder import ADJUSTMENTS
-from kgrade.batch.register import REGISTER, read_register
+from kgrade.batch.folder import locked
+from kgrade.batch.history import Event, add_to_history
+from kgrade.batch.register import REGISTER, Register, read_register
+from kgrade.batch.staff_files import ADJUSTMENTS, find, require_unchanged
 from kgrade.errors import UserError
 from kgrade.gradebook.archive import page_names, write_archive
-from kgrade.gradebook.filling import Topic, column_maximum, fill, is_released
+from kgrade.gradebook.filling import Filling, Topic, column_maximum, is_released
 from kgrade.gradebook.matching import match_students
 from kgrade.gradebook.sheets import Sheet, read_sheet
+from kgrade.gradebook.upload import next_steps, upload_file
 from kgrade.reports.wording import counted, number, one_line
 from kgrade.results import store
+from kgrade.results.exports import Exported, read_exports, write_exports
 from kgrade.results.roster import Row
 
 
@@ -27,51 +30,75 @@ def export_marks(
     include_flagged: bool = False,
 ) -> str:
     """Write `out` and the feedback archive beside it. Returns what to tell the TA."""
-    rows = store.read_roster(results).rows
     archive = out.with_name(f"{out.stem}-feedback.zip")
-    register = read_register(results)
-    adjustments = results / (register.adjustments or ADJUSTMENTS)
-    _require_new_files([out, archive], [gradebook, adjustments], results)
-    if adjustments.is_file() and (
-        sha256(adjustments.read_bytes()).hexdigest() != register.adjustments_digest
-    ):
-        raise UserError(f"{adjustments} has changed since grading; run `kgrade grade` again first")
-    if any(not row.marks.possible for row in rows):
-        raise UserError("the assignment is worth 0 points, so its marks cannot be scaled")
+    store.read_roster(results)  # so that no lock is left in a folder that is not ours
+    with locked(results):
+        rows, register = store.read_roster(results).rows, read_register(results)
+        _require_new_files([out, archive], gradebook, results, register)
+        require_unchanged(results, register)
+        if any(not row.marks.possible for row in rows):
+            raise UserError("the assignment is worth 0 points, so its marks cannot be scaled")
 
-    sheet = read_sheet(gradebook, title)
-    maximum = out_of or column_maximum(sheet)
-    matches = match_students([row.student for row in rows], sheet, told)
-    if not matches:
-        raise UserError(_why_nobody_matches(rows, sheet))
-    filled, lists = fill(sheet, rows, matches, maximum, include_flagged)
-    pages = [
-        (name, row)
-        for row in rows
-        # The page of an unreadable upload says what to send, which is of use at once.
-        if is_released(row.marks, include_flagged) or row.marks.status == "unreadable"
-        for name in page_names(row, sheet, matches.get(row.student.id))
-    ]
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_archive(archive, results, pages)
-    store.write_atomically(out, sheet.table.to_bytes())
+        sheet = read_sheet(gradebook, title)
+        matches = match_students([row.student for row in rows], sheet, told)
+        if not matches:
+            raise UserError(_why_nobody_matches(rows, sheet))
+        exports = read_exports(results)
+        filling = Filling(sheet, out_of or column_maximum(sheet), include_flagged, exports)
+        filling.add_class(rows, matches)
+        pages = [
+            (name, row)
+            for row in rows
+            # The page of an unreadable upload says what to send, which is of use at once.
+            if is_released(row.marks, include_flagged) or row.marks.status == "unreadable"
+            for name in page_names(row, sheet, matches.get(row.student.id))
+        ]
+        out.parent.mkdir(parents=True, exist_ok=True)
+        write_archive(archive, results, pages)
+        _remember(results, register, exports, filling)
+        store.write_atomically(out, upload_file(sheet, filling.filled))
+    return _report(filling, len(pages), out, archive)
 
+
+def _remember(
+    results: Path, register: Register, exports: dict[str, Exported], filling: Filling
+) -> None:
+    decisions = {member.student.id: member.decisions for member in register.members}
+    column = filling.sheet.table.header[filling.sheet.column]
+    events = []
+    for row in filling.exported:
+        who = row.student.id
+        before = exports[who].marks if who in exports else None
+        if before != row.marks or exports[who].cells != filling.cells[who]:
+            events.append(Event("exported", row.student, before, row.marks, [f"to {column}"]))
+        adjustments = [decision.adjustment for decision in decisions.get(who, ())]
+        exports[who] = Exported(row.marks, adjustments, filling.cells[who])
+    add_to_history(results, events)
+    write_exports(results, exports)
+
+
+def _report(filling: Filling, pages: int, out: Path, archive: Path) -> str:
+    sheet, rows = filling.sheet, counted(len(filling.sheet.seats), "row")
     lines = [
         f"{sheet.lms.title()} column: {sheet.table.header[sheet.column]}",
-        f"Filled {filled:,} of {counted(len(sheet.seats), 'row')}, out of {number(maximum)}: {out}",
-        f"{counted(len(pages), 'feedback page')}: {archive}",
+        f"Filled {len(filling.filled):,} of {rows}, out of {number(filling.maximum)}: {out}",
+        f"{counted(pages, 'feedback page')}: {archive}",
     ]
-    if sheet.lms == "brightspace":
-        lines.append("Brightspace shows students their grades as soon as you import them.")
-    for topic in Topic:
-        if topic in lists:
-            lines += ["", f"{topic.value}:", *(f"  {entry}" for entry in lists[topic])]
+    sections = {topic.value: filling.lists[topic] for topic in Topic if topic in filling.lists}
+    if filling.filled:
+        sections[f"Next, in {sheet.lms.title()}"] = next_steps(sheet, out, archive)
+    for title, entries in sections.items():
+        lines += ["", f"{title}:", *(f"  {entry}" for entry in entries)]
     return "\n".join(map(one_line, lines))
 
 
-def _require_new_files(outputs: list[Path], inputs: list[Path], results: Path) -> None:
+def _require_new_files(
+    outputs: list[Path], gradebook: Path, results: Path, register: Register
+) -> None:
     """`samefile` also sees through links, and through a disk that ignores letter case."""
-    inputs = [*inputs, *(results / name for name in (*store.CLASS_FILES, REGISTER))]
+    remembered = filter(None, [*register.adjustment_files, register.settings_file])
+    inputs = [gradebook, *(find(results, file) for file in remembered)]
+    inputs += [results / name for name in (*store.CLASS_FILES, REGISTER, *ADJUSTMENTS)]
     for output in filter(Path.exists, outputs):
         for source in filter(Path.exists, inputs):
             if output.samefile(source):

@@ -1,16 +1,19 @@
-"""Writes the class's marks into a gradebook, and accounts for every row that it leaves."""
+"""Works out each row's new cells, and accounts for every row that it leaves."""
 
 import html
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 
 from kgrade.errors import UserError
-from kgrade.gradebook.matching import Evidence, Match
+from kgrade.gradebook.claims import Evidence
+from kgrade.gradebook.matching import Match
 from kgrade.gradebook.sheets import Seat, Sheet
+from kgrade.gradebook.upload import Cells
 from kgrade.intake.tables import heading, read_number
 from kgrade.reports.wording import describe_change, number
+from kgrade.results.exports import Exported
 from kgrade.results.roster import Marks, Row
 
 PLAUSIBLE_MAXIMUM = 99_999
@@ -23,18 +26,22 @@ class Topic(Enum):
     """The lists that the TA is shown, in their order."""
 
     FAULT = "Left as it was: the grader failed (grade again, or add a `total` adjustment)"
+    LOWERED = "Left as it was: the exported mark would fall (agree with a `lower` adjustment)"
     FLAGGED = "Left as it was: needs a look (settle it in the adjustments, and grade again)"
     UNCLEAR = "Left as it was: unclear whose row it is (say so with --match STUDENT=ROW_ID)"
     EXCUSED = "Left as it was: excused"
     OTHER_TEXT = "Left as it was: the cell is locked, or holds text (clear it to have it filled)"
+    EDITED = (
+        "Left as it was: changed in the LMS since our export (clear the cell to have it filled)"
+    )
     NOT_GRADED = "Left as it was: in the gradebook, but not among those graded"
     NOT_LISTED = "Graded, but not in the gradebook"
     REPLACED = "Filled in place of another mark"
     CAPPED = "Filled with the maximum, as Moodle skips a higher grade"
     LOST_ZEROS = "Filled, but the gradebook's id has lost its leading zeros (export it afresh)"
-
-
-Lists = dict[Topic, list[str]]
+    ZERO = (
+        "Filled with 0, which Moodle may skip (after the upload, enter it wherever it is missing)"
+    )
 
 
 def column_maximum(sheet: Sheet) -> float:
@@ -49,41 +56,95 @@ def column_maximum(sheet: Sheet) -> float:
 
 
 def is_released(marks: Marks, include_flagged: bool) -> bool:
-    return marks.total is not None and (marks.status == "graded" or include_flagged)
+    stands = marks.status == "graded" or (include_flagged and not marks.lowered)
+    return stands and marks.total is not None
 
 
-def fill(
-    sheet: Sheet,
-    rows: Sequence[Row],
-    matches: dict[str, Match],
-    maximum: float,
-    include_flagged: bool,
-) -> tuple[int, Lists]:
-    """Edit the sheet's table. Returns how many cells were filled, and what to tell the TA."""
-    lists: Lists = defaultdict(list)
-    filled = 0
-    for row in rows:
-        student, marks, match = row.student, row.marks, matches.get(row.student.id)
+class Filling:
+    """Gathers what to upload, to remember and to tell the TA."""
+
+    def __init__(
+        self, sheet: Sheet, maximum: float, include_flagged: bool, exports: Mapping[str, Exported]
+    ) -> None:
+        self.sheet, self.maximum, self.include_flagged = sheet, maximum, include_flagged
+        self.filled: list[tuple[Seat, Cells]] = []
+        self.lists: dict[Topic, list[str]] = defaultdict(list)
+        self.exported: list[Row] = []
+        self.cells = {student: dict(exported.cells) for student, exported in exports.items()}
+
+    def add_class(self, rows: Sequence[Row], matches: Mapping[str, Match]) -> None:
+        for row in rows:
+            self._add(row, matches.get(row.student.id))
+        claimed = {seat.line.number for match in matches.values() for seat in match.seats}
+        for seat in self.sheet.seats:
+            if seat.line.number not in claimed:
+                excused = heading(seat.line[self.sheet.column]) in EXCUSED
+                self.lists[Topic.EXCUSED if excused else Topic.NOT_GRADED].append(str(seat))
+
+    def _add(self, row: Row, match: Match | None) -> None:
+        student = row.student
         who = f"{student.id} ({student.name})" if student.name else student.id
         if match is None:
-            lists[Topic.NOT_LISTED].append(f"{who}: {_described(marks)}")
+            self.lists[Topic.NOT_LISTED].append(f"{who}: {_described(row.marks)}")
         elif not match.certain:
-            lists[Topic.UNCLEAR].append(f"{who} could be {' or '.join(map(str, match.seats))}")
+            against = " and ".join(fact.value for fact in match.against)
+            but = f", but {against} differ{'s' * (len(match.against) == 1)}" if against else ""
+            seats = " or ".join(map(str, match.seats))
+            self.lists[Topic.UNCLEAR].append(f"{who} could be {seats}{but}")
         else:
+            count = len(self.filled)
             for seat in match.seats:
-                if topic := _reason_to_leave(sheet, seat, marks, include_flagged):
-                    lists[topic].append(f"{seat}: {_described(marks)}")
+                if topic := self._reason_to_leave(seat, row):
+                    self.lists[topic].append(f"{seat}: {_described(row.marks)}")
                     continue
-                _write(sheet, seat, marks, maximum, lists)
-                filled += 1
+                self._fill(seat, row)
                 if match.evidence == Evidence.ID_WITHOUT_ZEROS:
-                    lists[Topic.LOST_ZEROS].append(f"{seat} is {student.id}")
-    claimed = {seat.line.number for match in matches.values() for seat in match.seats}
-    for seat in sheet.seats:
-        if seat.line.number not in claimed:
-            excused = heading(seat.line[sheet.column]) in EXCUSED
-            lists[Topic.EXCUSED if excused else Topic.NOT_GRADED].append(str(seat))
-    return filled, lists
+                    self.lists[Topic.LOST_ZEROS].append(f"{seat} is {student.id}")
+            if len(self.filled) > count:
+                self.exported.append(row)
+
+    def _reason_to_leave(self, seat: Seat, row: Row) -> Topic | None:
+        cell, marks = seat.line[self.sheet.column], row.marks
+        if heading(cell) in EXCUSED:
+            return Topic.EXCUSED
+        if marks.total is None:
+            return Topic.FAULT
+        if not is_released(marks, self.include_flagged):
+            return Topic.LOWERED if marks.lowered else Topic.FLAGGED
+        # Text that we do not know may be a person's decision, or "excused" in another language.
+        if seat.locked or (_mark_in(cell) is None and not AWAITING_A_MARK.fullmatch(cell)):
+            return Topic.OTHER_TEXT
+        known = self.cells.get(row.student.id, {}).get(self._address(seat))
+        if known and _mark_in(cell) not in (None, self._scaled(marks), *known):
+            return Topic.EDITED
+        return None
+
+    def _address(self, seat: Seat) -> str:
+        """Names a cell across downloads of the gradebook."""
+        return f"{self.sheet.table.header[self.sheet.column]}: {seat.id}"
+
+    def _scaled(self, marks: Marks) -> float:
+        assert marks.total is not None
+        return round(marks.total / marks.possible * self.maximum, 2)
+
+    def _fill(self, seat: Seat, row: Row) -> None:
+        sheet, mark = self.sheet, self._scaled(row.marks)
+        earlier = _mark_in(seat.line[sheet.column])
+        if sheet.lms == "moodle" and mark > self.maximum:
+            self.lists[Topic.CAPPED].append(f"{seat}: {number(mark)}")
+            mark = self.maximum
+        if sheet.lms == "moodle" and mark == 0 and earlier != 0:
+            self.lists[Topic.ZERO].append(str(seat))
+        if earlier not in (None, mark):
+            self.lists[Topic.REPLACED].append(f"{seat}: {number(earlier)} is now {number(mark)}")
+        cells = {sheet.column: number(mark).replace(".", sheet.decimal)}
+        if sheet.comment is not None:
+            theirs = OUR_COMMENT.sub("", seat.line[sheet.comment]).strip()
+            cells[sheet.comment] = f"{theirs} {_comment(row.marks)}".lstrip()
+        self.filled.append((seat, cells))
+        known, address = self.cells.setdefault(row.student.id, {}), self._address(seat)
+        replaced = [] if earlier is None else [earlier]
+        known[address] = sorted({*known.get(address, ()), *replaced, mark})
 
 
 def _described(marks: Marks) -> str:
@@ -92,39 +153,11 @@ def _described(marks: Marks) -> str:
     return " ".join([f"{number(marks.total)} of {number(marks.possible)}.", *marks.flags[:1]])
 
 
-def _reason_to_leave(sheet: Sheet, seat: Seat, marks: Marks, include_flagged: bool) -> Topic | None:
-    cell = seat.line[sheet.column]
-    if heading(cell) in EXCUSED:
-        return Topic.EXCUSED
-    if not is_released(marks, include_flagged):
-        return Topic.FAULT if marks.total is None else Topic.FLAGGED
-    # Text that we do not know may be a person's decision, or "excused" in another language.
-    if seat.locked or (_mark_in(cell) is None and not AWAITING_A_MARK.fullmatch(cell)):
-        return Topic.OTHER_TEXT
-    return None
-
-
 def _mark_in(cell: str) -> float | None:
     try:
         return read_number(cell, 0)
     except ValueError:
         return None
-
-
-def _write(sheet: Sheet, seat: Seat, marks: Marks, maximum: float, lists: Lists) -> None:
-    assert marks.total is not None
-    mark = round(marks.total / marks.possible * maximum, 2)
-    if sheet.lms == "moodle" and mark > maximum:
-        lists[Topic.CAPPED].append(f"{seat}: {number(mark)}")
-        mark = maximum
-    earlier = _mark_in(seat.line[sheet.column])
-    if earlier not in (None, mark):
-        lists[Topic.REPLACED].append(f"{seat}: {number(earlier)} is now {number(mark)}")
-    if earlier != mark:
-        sheet.table.write_cell(seat.line, sheet.column, number(mark).replace(".", sheet.decimal))
-    if sheet.comment is not None:
-        theirs = OUR_COMMENT.sub("", seat.line[sheet.comment]).strip()
-        sheet.table.write_cell(seat.line, sheet.comment, f"{theirs} {_comment(marks)}".lstrip())
 
 
 def _comment(marks: Marks) -> str:

@@ -16,9 +16,16 @@ from kgrade.results.roster import Lms
 EXPECTED = (
     "the header of a Canvas, Brightspace or Blackboard gradebook, or of a Moodle grading worksheet"
 )
+STUDENT_NUMBERS = ("SIS User ID", "OrgDefinedId", "Student ID", "ID number")
 SCHOOL_IDS = (
-    *("SIS User ID", "SIS Login ID", "Integration ID", "OrgDefinedId", "Username", "Student ID"),
-    *("ID number", "Email", "Email address"),
+    *STUDENT_NUMBERS,
+    *("SIS Login ID", "Integration ID", "Username", "Email", "Email address"),
+)
+NAMES = ("Student", "Full name", "First Name", "Last Name")  # spaces do not count
+# Canvas knows these by their places, so all that it exported go back.
+CANVAS_STUDENT = (
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID", "Integration ID"),
+    *("Root Account", "Section"),
 )
 CANVAS_ITEM = re.compile(r"(?P<title>.*?) ?\(\d+\)", re.S)
 BRIGHTSPACE_ITEM = re.compile(
@@ -42,9 +49,12 @@ class Seat:
     name: str
     locked: bool = False
 
+    @property
+    def id(self) -> str:
+        return self.lms_id or next(iter(self.school_ids), "")
+
     def __str__(self) -> str:
-        identifier = self.lms_id or next(iter(self.school_ids), "")
-        return f"{identifier} ({self.name})" if self.name else identifier
+        return f"{self.id} ({self.name})" if self.name else self.id
 
 
 @dataclass(frozen=True)
@@ -54,7 +64,9 @@ class Sheet:
     seats: list[Seat]
     column: int
     maximum: str  # as it is written; "" if the gradebook does not say
+    returned: list[int]  # the other columns that the importer needs, or that say who is who
     comment: int | None = None
+    maximum_row: Line | None = None  # Canvas's Points Possible
 
     @cached_property
     def decimal(self) -> str:
@@ -107,14 +119,16 @@ def _canvas(table: Table, title: str) -> Sheet:
             titles.setdefault(column, header[column])
     column = _choose(table, title, titles)
     seats = _seats(table, column_named(header, "ID"), ("Student", "FirstName", "LastName"))
-    return Sheet("canvas", table, seats, column, points[column] if points else "")
+    maximum, returned = points[column] if points else "", columns_named(header, *CANVAS_STUDENT)
+    return Sheet("canvas", table, seats, column, maximum, returned, maximum_row=points)
 
 
 def _brightspace(table: Table, title: str) -> Sheet:
     items = _items(table.header, BRIGHTSPACE_ITEM)
     column = _choose(table, title, {column: item["title"] for column, item in items.items()})
     seats = _seats(table, None, ("First Name", "Last Name"))
-    return Sheet("brightspace", table, seats, column, items[column]["most"] or "")
+    returned = columns_named(table.header, "OrgDefinedId", "Username", "End-of-Line Indicator")
+    return Sheet("brightspace", table, seats, column, items[column]["most"] or "", returned)
 
 
 def _blackboard(table: Table, title: str) -> Sheet:
@@ -129,7 +143,8 @@ def _blackboard(table: Table, title: str) -> Sheet:
     if heading(item["display"]) in ("percentage", "letter", "text", "completeincomplete"):
         raise table.error(table.header, f"set {item[0]!r} to display a Score, and download again")
     seats = _seats(table, column_named(table.header, "Username"), ("First Name", "Last Name"))
-    return Sheet("blackboard", table, seats, column, item["most"].strip())
+    returned = columns_named(table.header, "Last Name", "First Name", "Username", "Student ID")
+    return Sheet("blackboard", table, seats, column, item["most"].strip(), returned)
 
 
 def _moodle(table: Table, title: str) -> Sheet:
@@ -138,6 +153,8 @@ def _moodle(table: Table, title: str) -> Sheet:
     if identifier is not None and grade is not None:
         name, most = column_named(header, "Full name"), column_named(header, "Maximum Grade")
         comment = column_named(header, "Feedback comments")
+        needed = ("Identifier", "Full name", "Maximum Grade", "Last modified (grade)")
+        returned = columns_named(header, *needed)
         # A worksheet is one assignment's, so the assignment's title also means its grade.
         if columns_named(header, title):
             _choose(table, title, {grade: header[grade]})
@@ -154,6 +171,8 @@ def _moodle(table: Table, title: str) -> Sheet:
         most = grade + 1
         later = range(most + 1, len(header.cells))
         comment = next((c for c in reversed(later) if MOODLE_COMMENT.search(header[c])), None)
+        # Moodle needs the time of the grade's last change, which is one of the later columns.
+        returned = [identifier, name, most, *later]
 
     school_ids = columns_named(header, *SCHOOL_IDS)
     open_to_change = column_named(header, "Grade can be changed")
@@ -166,7 +185,7 @@ def _moodle(table: Table, title: str) -> Sheet:
     for seat in seats:
         if as_spreadsheet_saves(seat.line[most]) != as_spreadsheet_saves(maximum):
             raise table.error(seat.line, f"its maximum is {seat.line[most]!r}, not {maximum!r}")
-    return Sheet("moodle", table, seats, grade, maximum, comment)
+    return Sheet("moodle", table, seats, grade, maximum, returned, comment)
 
 
 def _items(header: Line, pattern: re.Pattern[str]) -> dict[int, re.Match[str]]:

@@ -1,10 +1,10 @@
 """From the paths that the TA gave to each student's files. Only listings are read here."""
 
+import os
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
 
 from msgspec import Struct
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from kgrade.errors import UserError
 from kgrade.intake.files import Source
+from kgrade.intake.ids import as_known, make_unique
 from kgrade.intake.listing import DiskItem, Item, ZipItem
 from kgrade.intake.lms import blackboard, brightspace, canvas, folder, gradescope, moodle
 from kgrade.intake.lms.attempt import Attempt
@@ -39,63 +40,125 @@ class Download(Struct, frozen=True):
     unplaced: list[str] = []  # each a file or folder, and why it is nobody's
 
 
-def find_students(paths: Sequence[Path], skip: Sequence[Path] = ()) -> Download:
-    """Each path is one student's file, a class folder or an LMS download, zipped or not.
+def find_students(
+    paths: Sequence[Path], skip: Sequence[Path] = (), known: Sequence[Student] = ()
+) -> Download:
+    """Each path is one student's work, a class folder or an LMS download, zipped or not.
 
-    `skip` is passed over in silence, as is any folder that `kgrade grade` wrote.
+    `skip` is passed over in silence, as is any folder that `kgrade grade` wrote. `known` are the
+    students of earlier runs, whose work a single file may be.
     """
     skipped = frozenset(path.resolve() for path in skip)
-    search = _Search()
-    files = []
+    search = _Search(known)
+    given = []
     for real, path in {path.resolve(): path for path in paths}.items():
         if not path.is_dir() and not path.is_file():
             raise UserError(f"{path}: no such file or folder")
-        item = DiskItem.at(path, skipped)
-        if item.is_folder and real not in skipped:
+        if not (path.is_dir() and real in skipped):
+            given.append(DiskItem.at(path, skipped))
+    given = search.without_parts_of_downloads(given)
+    for item in given:
+        if item.is_folder:
             search.in_folder(item)
-        elif not item.is_folder:
-            files.append(item)
-    search.in_files(files)
+    search.in_files([item for item in given if not item.is_folder])
     if not search.attempts:
         example = f" ({search.unplaced[0]})" if search.unplaced else ""
         raise UserError(f"found no student's work in {', '.join(map(str, paths))}{example}")
 
     by_person = defaultdict(list)
-    for attempt in search.attempts:
+    for attempt in as_known(search.attempts, known):
         if attempt.person in search.doubts:
             attempt.flags.append(search.doubts[attempt.person])
         by_person[attempt.student.lms, attempt.student.id, attempt.person].append(attempt)
-    entries = _with_unique_ids([_latest(attempts) for attempts in by_person.values()])
+    latest = [_latest(attempts) for attempts in by_person.values()]
+    entries = []
+    for entry, (student, alike) in zip(
+        latest, make_unique([e.student for e in latest], known), strict=True
+    ):
+        files = ", ".join(source.name for source in entry.sources[:3]) or "no files"
+        flag = (
+            f"{alike} uploads have the id {entry.student.id}. This one ({files}) is {student.id}."
+        )
+        entries.append(replace(entry, student=student, flags=entry.flags + [flag] * (alike > 1)))
     return Download(sorted(entries, key=lambda entry: entry.student.id), search.unplaced)
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, known: Sequence[Student]) -> None:
         self.attempts: list[Attempt] = []
         self.unplaced: list[str] = []
         self.doubts: dict[str, str] = {}  # by the place of what was taken for one student
+        self.ids = {key for student in known for key in (student.id, *student.aliases)}
+        self.lms_ids = {student.id for student in known if student.lms != "folder"}
+        self.on_canvas = {s.id: s.name for s in known if s.lms == "canvas"}
+
+    def without_parts_of_downloads(self, given: list[DiskItem]) -> list[DiskItem]:
+        """Read what was picked from an unpacked download: a student's folder, or a file in it."""
+        picked: dict[Path, list[DiskItem]] = defaultdict(list)  # by the student's folder
+        for item in given:
+            path = Path(os.path.abspath(item.path))
+            picked[path if item.is_folder else path.parent].append(item)
+        by_download: dict[Path, dict[Item, list[DiskItem]]] = defaultdict(dict)
+        for path, items in picked.items():
+            by_download[path.parent][DiskItem.at(path, items[0].skipped)] = items
+        read: set[DiskItem] = set()
+        for download, folders in by_download.items():
+            metadata = DiskItem.at(download / gradescope.METADATA, frozenset())
+            beside = [metadata] if os.path.isfile(metadata.path) else []
+            for layout in (gradescope, moodle, brightspace):
+                for attempt in layout.read([*folders, *beside]):
+                    if own := [item for each in attempt.items for item in folders.get(each, ())]:
+                        if not any(item.is_folder for item in own):
+                            attempt.sources = [s for item in own for s in item.sources()]
+                        self.attempts.append(attempt)
+                        read.update(own)
+        return [item for item in given if item not in read]
 
     def in_files(self, files: list[DiskItem]) -> None:
-        # A shell pattern can name all of a download's files. One file alone keeps its stem.
+        # A shell pattern can name all of a download's files.
         if len(files) > 1 and self.as_lms(list(files)):
             return
-        uploads: list[Item] = [file for file in files if not self.in_zip(file, len(files) > 1)]
+        rest = set(self._without_lms_files(list(files)))
+        uploads: list[Item] = [f for f in files if f in rest and not self.in_zip(f, len(files) > 1)]
         if len(files) == 1:
             self.attempts += folder.read(uploads)
         else:
             self.as_plain(uploads)
 
+    def _without_lms_files(self, items: list[Item]) -> list[Item]:
+        """Read those that are named by an LMS, though too few are to make a download.
+
+        In a plain class, a student could name a file so. It needs to come alone, or into a class
+        that an LMS's download made.
+        """
+        if len(items) > 1 and not self.lms_ids:
+            return items
+        for layout in LAYOUTS:
+            attempts = [
+                attempt
+                for attempt in layout.read([item for item in items if not item.problem])
+                if layout is not canvas or canvas.is_credible(attempt, self.on_canvas)
+            ]
+            self.attempts += attempts
+            claimed = {item for attempt in attempts for item in attempt.items}
+            items = [item for item in items if item not in claimed]
+        return items
+
     def in_folder(self, root: DiskItem) -> None:
         items = root.children()
         if self.as_lms(items):
+            return
+        is_known = root.name in self.ids and self._whose(root, items) == "student"
+        if is_known or (folder.STUDENT_ID.search(root.name) and folder.is_named_for_topics(items)):
+            self.attempts += folder.read([root])
             return
         only = _only_candidate(items)
         if isinstance(only, DiskItem) and self.in_zip(only, among_others=True):
             self._list_others(items, only)
             return
-        if only and only.is_folder and folder.whose(only.name, only.children()) == "class":
+        if only and only.is_folder and self._whose(only, only.children()) != "student":
             self._doubt(only)
-        self.as_plain(items)
+        self.as_plain(self._without_lms_files(items))
 
     def in_zip(self, file: DiskItem, among_others: bool = False) -> bool:
         """Read `file` if it is a zip of a class. Among other files, only an LMS's is sure to be."""
@@ -113,7 +176,7 @@ class _Search:
             except (BadZipFile, zlib.error, EOFError, RuntimeError) as error:
                 raise UserError(f"{file.place} cannot be read ({error})") from error
             items, around = _unwrapped(root)
-            whose = folder.whose(folder.stem(file), items)
+            whose = self._whose(file, items)
             if whose == "class" and not among_others:
                 self._list_others(around)
                 self.as_plain(items)
@@ -153,6 +216,13 @@ class _Search:
                     else "not a student's work"
                 )
                 self.unplaced.append(f"{item.place}: {item.problem or why}")
+
+    def _whose(self, container: Item, items: list[Item]) -> folder.Owner:
+        name = folder.stem(container)
+        if name in self.lms_ids:
+            return "student"
+        owner = folder.whose(name, items)
+        return "unclear" if owner == "class" and name in self.ids else owner
 
     def _doubt(self, item: Item) -> None:
         self.doubts[item.place] = MAY_BE_A_CLASS.format(name=item.name)
@@ -197,24 +267,3 @@ def _latest(attempts: list[Attempt]) -> Entry:
 
 def _has_work(attempt: Attempt) -> bool:
     return any(folder.WORK.search(source.name) for source in attempt.sources)
-
-
-def _with_unique_ids(entries: list[Entry]) -> list[Entry]:
-    """Keep entries with one id apart, and flag them: only a person knows whose they are."""
-    alike = Counter(normalize("NFC", entry.student.id) for entry in entries)
-    taken = {entry.student.id for entry in entries}
-    seen: Counter[str] = Counter()
-    unique = []
-    for entry in entries:
-        given = new = entry.student.id
-        seen[given] += 1
-        if seen[given] > 1:
-            while (new := f"{given}~{seen[given]}") in taken:
-                seen[given] += 1
-        if (count := alike[normalize("NFC", given)]) > 1:
-            files = ", ".join(source.name for source in entry.sources[:3]) or "no files"
-            flag = f"{count} uploads have the id {given}. This one ({files}) is {new}."
-            student = replace(entry.student, id=new)
-            entry = replace(entry, student=student, flags=[*entry.flags, flag])
-        unique.append(entry)
-    return unique

@@ -1,4 +1,4 @@
-"""A gradebook or an adjustments file: read however it was saved, and edited cell by cell."""
+"""A gradebook or an adjustments file: read however it was saved."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -25,7 +25,7 @@ class Line:
 
     number: int  # as a spreadsheet counts rows
     cells: list[str]
-    raw: str  # as it stands in the file, line end included
+    raw: str = ""  # as it stands in a CSV file, line end included
 
     def __getitem__(self, column: int | None) -> str:
         """The cell without outer spaces, or "" if there is no such cell."""
@@ -39,40 +39,32 @@ class Line:
 @dataclass
 class Table:
     path: Path
-    lines: list[Line]  # all of them, so that the file can be written again
     header: Line
-    separator: str
-    encoding: str
-    byte_order_mark: bytes
+    rows: list[Line]  # those below the header that are not blank
+    separator: str = ","
+    encoding: str = "utf-8"
+    byte_order_mark: bytes = b""
 
-    @property
-    def rows(self) -> list[Line]:
-        return [line for line in self.lines[self.header.number :] if not line.blank]
+    def place(self, line: Line) -> str:
+        return f"{self.path}, row {line.number}"
 
     def error(self, line: Line, message: str) -> UserError:
-        return UserError(f"{self.path}, row {line.number}: {message}")
+        return UserError(f"{self.place(line)}: {message}")
 
-    def write_cell(self, line: Line, column: int, value: str) -> None:
-        """Change one cell. `csv.writer` would also respell the quoting of all the others."""
-        body = line.raw.rstrip("\r\n")
-        pieces = iter(body.split(self.separator))
-        raw_cells = [
-            self.separator.join(islice(pieces, cell.count(self.separator) + 1))
-            for cell in line.cells
-        ]
-        for cells in (raw_cells, line.cells):
-            cells += [""] * (column + 1 - len(cells))
-        quoted = raw_cells[column].lstrip().startswith('"') or re.search(
-            f'["\r\n{self.separator}]', value
-        )
-        raw_cells[column] = '"' + value.replace('"', '""') + '"' if quoted else value
-        line.cells[column] = value
-        line.raw = self.separator.join(raw_cells) + line.raw[len(body) :]
-
-    def to_bytes(self) -> bytes:
-        text = "".join(line.raw for line in self.lines)
+    def as_csv(self, rows: Iterable[Sequence[str]], quote_all: bool) -> bytes:
+        """`rows`, with the separator, line ends and encoding that this table came with."""
+        text = io.StringIO()
+        csv.writer(
+            text,
+            delimiter=self.separator,
+            lineterminator="\n" if re.search(r"[^\r]\n$", self.header.raw) else "\r\n",
+            quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL,
+        ).writerows(rows)
         # The only new text is Moodle's comment, which is HTML.
-        return self.byte_order_mark + text.encode(self.encoding, "xmlcharrefreplace")
+        return self.byte_order_mark + text.getvalue().encode(self.encoding, "xmlcharrefreplace")
+
+
+IsHeader = Callable[[Line, Sequence[Line]], bool]  # given a row, and those below it
 
 
 def heading(text: str) -> str:
@@ -90,31 +82,61 @@ def column_named(header: Line, *names: str) -> int | None:
     return next((column for name in names for column in columns_named(header, name)), None)
 
 
-def read_table(path: Path, is_header: Callable[[Line, Sequence[Line]], bool], needs: str) -> Table:
-    """Read `path` with the separator that makes a row pass `is_header(row, rows_below)`."""
-    from bs4.dammit import UnicodeDammit
-
+def read_table(path: Path, is_header: IsHeader, needs: str) -> Table:
+    """Read a CSV file with the separator, or a workbook at the sheet, that shows a header."""
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
     if not data.removeprefix(BOM_UTF8):
         raise UserError(f"{path} is empty; it needs {needs}")
     if len(data) > MAX_BYTES:
         raise UserError(f"{path} is over the limit of {MAX_BYTES >> 20} MB")
-    if data.startswith(WORKBOOK_SIGNATURES):
-        raise UserError(f"{path} is a workbook or an archive: save it as CSV")
+    read = _from_workbook if data.startswith(WORKBOOK_SIGNATURES) else _from_text
+    table = read(path, data, is_header)
+    if table is None:
+        raise UserError(f"{path}: found no header row; it needs {needs}")
+    return table
+
+
+def _from_text(path: Path, data: bytes, is_header: IsHeader) -> Table | None:
+    from bs4.dammit import UnicodeDammit
+
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
     if decoded.contains_replacement_characters:
         raise UserError(f"{path} is damaged, or is not text: save it as CSV UTF-8")
     mark = data[: len(data) - len(decoded.markup)]
     for separator in SEPARATORS:
-        top = list(islice(_lines(path, text, separator, strict=False), 2 * HEADER_WITHIN))
-        filled = [line for line in top if not line.blank]
-        for place, line in enumerate(filled[:HEADER_WITHIN]):
-            if is_header(line, filled[place + 1 :]):
-                lines = list(_lines(path, text, separator, strict=True))
-                return Table(path, lines, lines[line.number - 1], separator, encoding, mark)
-    raise UserError(f"{path}: found no header row; it needs {needs}")
+        if header := _header(_lines(path, text, separator, strict=False), is_header):
+            rows = _below(header, _lines(path, text, separator, strict=True))
+            return Table(path, header, rows, separator, encoding, mark)
+    return None
+
+
+def _from_workbook(path: Path, data: bytes, is_header: IsHeader) -> Table | None:
+    from kgrade.intake.workbooks import read_workbook
+
+    tables = {}
+    for title, rows in read_workbook(path, data, MAX_BYTES).items():
+        lines = [Line(number, cells) for number, cells in rows.items()]
+        if header := _header(lines, is_header):
+            tables[title] = Table(path, header, _below(header, lines))
+    filled = [title for title, table in tables.items() if table.rows]
+    if len(filled) > 1:
+        titles = " and ".join(map(repr, filled))
+        raise UserError(f"{path} has a table on each of the sheets {titles}: keep one to a file")
+    return tables[filled[0]] if filled else next(iter(tables.values()), None)
+
+
+def _header(lines: Iterable[Line], is_header: IsHeader) -> Line | None:
+    top = [line for line in islice(lines, 2 * HEADER_WITHIN) if not line.blank]
+    for place, line in enumerate(top[:HEADER_WITHIN]):
+        if is_header(line, top[place + 1 :]):
+            return line
+    return None
+
+
+def _below(header: Line, lines: Iterable[Line]) -> list[Line]:
+    return [line for line in lines if line.number > header.number and not line.blank]
 
 
 def _lines(path: Path, text: str, separator: str, strict: bool) -> Iterator[Line]:

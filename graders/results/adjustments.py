@@ -1,19 +1,24 @@
-"""The staff's decisions, from a CSV file of student, question, points and comment."""
+"""The staff's decisions, from tables of student, question, points and comment."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kgrade.intake.tables import Line, Table, column_named, heading, read_number, read_table
 from kgrade.lesson.source import Lesson
-from kgrade.results.lookup import as_spreadsheet_saves, index, loose_id, loose_name
+from kgrade.results.lookup import as_spreadsheet_saves, index, loose_id
+from kgrade.results.names import name_key
 from kgrade.results.roster import Student
 from kgrade.settings import Settings
 
-TOTAL, LATE, REVIEW = "total", "late", "review"
+TOTAL, LATE, REVIEW, LOWER = "total", "late", "review", "lower"
+WITHOUT_POINTS = (REVIEW, LOWER)
+EVERYONE = "*"
 COLUMNS = (
     ("student", "student id", "id"),
     ("question", "question id"),
@@ -23,10 +28,29 @@ COLUMNS = (
 
 
 class Adjustment(Struct, frozen=True):
-    question: str  # a question's id, `explanation_<n>`, `total`, `late` or `review`
+    question: str  # a question's id, `explanation_<n>`, `total`, `late`, `review` or `lower`
     points: float = 0  # the new mark; for `late`, the points to take off
     reason: str = ""
     days: int | None = None  # for `late`, in place of points: the policy sets their cost
+    for_class: bool = False
+
+
+class Adjustments(NamedTuple):
+    by_student: dict[str, list[Adjustment]]
+    for_class: list[Adjustment]
+    skipped: int  # rows with no points yet
+
+    def of(self, student_id: str) -> list[Adjustment]:
+        """A student's own row takes the place of the class's."""
+        both = [*self.for_class, *self.by_student.get(student_id, ())]
+        return list({each.question: each for each in both}.values())
+
+
+class _Row(NamedTuple):
+    table: Table
+    line: Line
+    student: str
+    adjustment: Adjustment
 
 
 def explanation_id(reading: int) -> str:
@@ -34,62 +58,89 @@ def explanation_id(reading: int) -> str:
 
 
 def read_adjustments(
-    path: Path, students: Sequence[Student], lesson: Lesson, settings: Settings
-) -> dict[str, list[Adjustment]]:
-    """Each student's adjustments, by id. Any row that cannot be applied is an error."""
+    paths: Sequence[Path], students: Sequence[Student], lesson: Lesson, settings: Settings
+) -> Adjustments:
+    """The files, merged. Any row that has points and cannot be applied is an error."""
+    directory, most = _Directory(students), ceilings(lesson, settings)
+    rows = [row for path in paths for row in _rows(path, directory, most, settings)]
+    merged: dict[tuple[str, str], _Row] = {}
+    for row in filter(None, rows):
+        key = row.student, row.adjustment.question
+        merged[key] = _merged(merged[key], row) if key in merged else row
+    by_student = defaultdict(list)
+    for row in merged.values():
+        by_student[row.student].append(row.adjustment)
+    for_class = by_student.pop("", [])
+    return Adjustments(dict(by_student), for_class, rows.count(None))
+
+
+def _rows(
+    path: Path, directory: "_Directory", most: dict[str, float], settings: Settings
+) -> Iterator[_Row | None]:
+    """None for a row with no points yet. The whole class is the student ""."""
     table = read_table(path, _is_header, "the columns student, question, points and comment")
     columns = [column_named(table.header, *names) for names in COLUMNS]
     who, what, points, comment = columns
-    directory, ceilings = _Directory(students), _ceilings(lesson, settings)
-    questions = {heading(question): question for question in ceilings}
-    adjustments = defaultdict(list)
-    decided: dict[tuple[str, str], int] = {}
-    for row in table.rows:
-        if not any(row[column] for column in columns):
+    questions = {heading(question): question for question in most}
+    for line in table.rows:
+        if not any(line[column] for column in columns):
             continue
         try:
-            student = directory.find(row[who])
-            question = questions.get(heading(row[what]))
-            if question is None:
-                raise ValueError(f"unknown question {row[what]!r}; use {', '.join(ceilings)}")
-            first = decided.setdefault((student, question), row.number)
-            if first != row.number:
-                raise ValueError(f"row {first} already sets {question} for {student}")
-            reason = _comment(table, row, points, comment)
-            adjustment = _adjustment(question, row[points], ceilings[question], reason)
+            question = questions.get(heading(line[what]), "")
+            if not question and (line[what] or line[points]):
+                raise ValueError(f"unknown question {line[what]!r}; use {', '.join(most)}")
+            if not line[points] and question not in WITHOUT_POINTS:
+                yield None
+                continue
+            student = "" if line[who] == EVERYONE else directory.find(line[who])
+            reason = _comment(table, line, points, comment)
+            adjustment = _adjustment(question, line[points], most[question], reason)
             if adjustment.days and settings.options.late is None:
                 raise ValueError("days late need a late policy; give the points to take off")
         except ValueError as error:
-            raise table.error(row, str(error)) from None
-        adjustments[student].append(adjustment)
-    return dict(adjustments)
+            raise table.error(line, str(error)) from None
+        yield _Row(table, line, student, replace(adjustment, for_class=not student))
+
+
+def _merged(first: _Row, second: _Row) -> _Row:
+    """Two files may give one mark. Within a file, a second row is more likely a slip in an id."""
+    ours, theirs = first.adjustment, second.adjustment
+    same_file = first.table is second.table
+    differ = (ours.points, ours.days) != (theirs.points, theirs.days)
+    if differ or (same_file and ours.question not in WITHOUT_POINTS):
+        place = f"row {first.line.number}" if same_file else first.table.place(first.line)
+        raise second.table.error(
+            second.line,
+            f"{place} already sets {ours.question} for {first.student or 'the class'}; "
+            "keep one of the two rows",
+        )
+    reason = ours.reason if theirs.reason in ours.reason else f"{ours.reason} {theirs.reason}"
+    return first._replace(adjustment=replace(ours, reason=reason.strip()))
 
 
 def _is_header(line: Line, _below: Sequence[Line]) -> bool:
     return all(column_named(line, *names) is not None for names in COLUMNS[:3])
 
 
-def _ceilings(lesson: Lesson, settings: Settings) -> dict[str, float]:
+def ceilings(lesson: Lesson, settings: Settings) -> dict[str, float]:
     """All that the question column may hold, with the most that the points may then be."""
-    ceilings: dict[str, float] = {question.id: question.points for question in lesson.questions}
+    most: dict[str, float] = {question.id: question.points for question in lesson.questions}
     each = settings.options.explanation_points
-    possible = sum(ceilings.values()) + each * len(lesson.readings)
+    possible = sum(most.values()) + each * len(lesson.readings)
     # An explanation that is worth nothing earns extra credit, which has no ceiling of its own.
-    ceilings |= {explanation_id(reading.number): each or possible for reading in lesson.readings}
-    return ceilings | dict.fromkeys((TOTAL, LATE, REVIEW), settings.points_possible or possible)
+    most |= {explanation_id(reading.number): each or possible for reading in lesson.readings}
+    return most | dict.fromkeys((TOTAL, LATE, REVIEW, LOWER), settings.points_possible or possible)
 
 
 def _adjustment(question: str, points: str, ceiling: float, reason: str) -> Adjustment:
-    if question == REVIEW:
+    if question in WITHOUT_POINTS:
         if points:
-            raise ValueError("a `review` row takes no points; use `total` to set the mark")
+            raise ValueError(f"a `{question}` row takes no points; use `total` to set the mark")
         return Adjustment(question, reason=reason)
     if question == LATE:
         if days := re.fullmatch(r"(\d{1,3}) ?days?", loose_id(points)):
             return Adjustment(question, reason=reason, days=int(days[1]))
-        points = points.removeprefix("-")
-    if not points:
-        raise ValueError(f"the points for {question} are missing")
+        points = points.removeprefix("-") or points
     # A spreadsheet saves +2 as 2, so a change could not be told from a mark.
     if points[0] in "+-\N{MINUS SIGN}":
         raise ValueError(f"give the new mark, not a change such as {points!r}")
@@ -126,7 +177,9 @@ class _Directory:
         self.by_id = index(ids)
         self.by_loose_id = index((loose_id(key), at) for key, at in ids + aliases)
         self.by_number = index((as_spreadsheet_saves(key), at) for key, at in ids)
-        self.by_name = index((loose_name(student.name), at) for at, student in enumerate(students))
+        self.by_words = index(
+            (name_key(each.name, any_order=True), at) for at, each in enumerate(students)
+        )
 
     def find(self, text: str) -> str:
         # 7 may be what a spreadsheet left of 007, so it is ambiguous if both are in the class.
@@ -136,7 +189,7 @@ class _Directory:
             or self.by_id.get(text)
             or self.by_id.get(text.removeprefix("'"))  # a spreadsheet's way to say "as written"
             or self.by_loose_id.get(loose_id(text))
-            or self.by_name.get(loose_name(text))
+            or self.by_words.get(name_key(text, any_order=True))
         )
         if not found:
             raise ValueError(f"unknown student {text!r}; use an id from grades.csv")

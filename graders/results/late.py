@@ -11,7 +11,6 @@ from zoneinfo import ZoneInfo
 from dateutil.parser import parse
 from msgspec import Meta, Struct
 
-from kgrade.errors import UserError
 from kgrade.results.lookup import loose_id
 from kgrade.results.roster import Student
 
@@ -130,15 +129,16 @@ def _names(student: Student) -> set[str]:
     return {loose_id(name) for name in (student.id, *student.aliases, *student.group)}
 
 
-def check_extensions(policy: LatePolicy | None, students: Sequence[Student]) -> None:
-    """Refuse an extension that reaches nobody: a slip in an id would cost its student marks."""
+def unused_extensions(policy: LatePolicy | None, students: Sequence[Student]) -> str:
+    """A line for the TA if an extension reaches nobody, as a slip in an id would cost marks."""
     known = {name for student in students for name in _names(student)}
-    for who in policy.extensions if policy else ():
-        if loose_id(who) not in known:
-            raise UserError(
-                f"`late.extensions` names {who!r}, who is not in this class: "
-                "correct the id, or take it out until their work arrives"
-            )
+    unused = [who for who in (policy.extensions if policy else ()) if loose_id(who) not in known]
+    if not unused:
+        return ""
+    return (
+        f"Extensions for ids that have handed in nothing yet: {', '.join(unused)}. "
+        "Check that they are spelt right."
+    )
 
 
 def late_warning(policy: LatePolicy | None, students: Sequence[Student]) -> str:

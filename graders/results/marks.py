@@ -1,6 +1,6 @@
 """The marks that stand: a result, then the staff's decisions, the course's scale and lateness."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 
 from kgrade.lesson.source import load_lesson
@@ -45,7 +45,7 @@ def final_marks(
         total = decided[TOTAL].points
 
     settled = REVIEW in decided or TOTAL in decided
-    flags = [] if settled and total is not None else _open_flags(result, decided)
+    flags = [] if settled and total is not None else open_flags(result, decided)
     # What follows needs a number from the staff, so a `review` row does not settle it.
     waiting = []
     unmarked = [key for key, text in written.items() if text and key not in decided]
@@ -107,7 +107,7 @@ def _on_course_scale(earned: float, possible: float, settings: Settings) -> floa
     return round(share * full if settings.points_possible else earned, DECIMALS)
 
 
-def _open_flags(result: Result, decided: Decisions) -> list[str]:
+def open_flags(result: Result, decided: Container[str]) -> list[str]:
     """A flag about one question starts with its id, and is answered by marking that question."""
     answered = tuple(f"{q.id}{end}" for q in result.questions if q.id in decided for end in ": ")
     return [flag for flag in result.flags if not flag.startswith(answered)]

@@ -1,5 +1,6 @@
 """Who handed in what, and the marks that stand once the staff's decisions are applied."""
 
+import re
 from datetime import datetime
 from typing import Literal
 
@@ -19,6 +20,12 @@ class Student(Struct, frozen=True):
     submitted_at: datetime | None = None
     marked_late: bool = False  # by the LMS
     return_name: str = ""  # the feedback's path in an archive that the LMS takes back
+    title: str = ""  # what Blackboard puts before the username in a file's name
+
+    @property
+    def given_id(self) -> str:
+        """Without the `~2` that keeps apart two people who gave one id."""
+        return re.sub(r"~\d+$", "", self.id)
 
 
 class Change(Struct, frozen=True):
@@ -37,12 +44,24 @@ class Marks(Struct, frozen=True):
     possible: float
     changes: list[Change] = []
     flags: list[str] = []  # all that the TA should look at: the result's, and any added here
+    lowered: bool = False  # below the mark that was exported, and the staff have not agreed
+
+
+class Fingerprint(Struct, frozen=True):
+    """Digests of all that a result depends on."""
+
+    upload: str
+    tests: str
+    settings: str
+    libraries: str = ""  # those that this upload imports
+    shortcuts: bool = True
 
 
 class Row(Struct, frozen=True):
     student: Student
     folder: str  # under `students/`: the id, made safe for a file name
     marks: Marks
+    graded_from: Fingerprint | None = None  # by which a later run tells why a mark moved
 
 
 class Roster(Struct, frozen=True):
@@ -50,3 +69,5 @@ class Roster(Struct, frozen=True):
 
     format: int
     rows: list[Row]
+    settings: str = ""  # the digest of all of the settings
+    workbook: str = ""  # that of grades.xlsx, which tells ours from one that the staff have saved

@@ -12,24 +12,19 @@ from msgspec import Struct
 
 from kgrade.errors import UserError
 from kgrade.results.record import Result
-from kgrade.results.roster import Roster
+from kgrade.results.roster import Fingerprint, Roster
 
-FORMAT = 1
+FORMAT = 2
 ROSTER = "class.json"
-CLASS_FILES = ("grades.csv", "mistakes.csv", "index.html", ROSTER)
+WORKBOOK = "grades.xlsx"
+HISTORY = "history.csv"
+EXPORTS = "exported.json"
+CLASS_FILES = ("grades.csv", WORKBOOK, "mistakes.csv", "index.html", HISTORY, ROSTER, EXPORTS)
 RECORD = "record.json"
 UNFINISHED = "UNFINISHED.txt"  # exists from a run's first change until its last
 PARTIAL = ".kgrade-part"
 
 Stored = TypeVar("Stored", bound=Struct)
-
-
-class Fingerprint(Struct, frozen=True):
-    """Digests of all that a result depends on."""
-
-    upload: str
-    tests: str
-    settings: str
 
 
 class Record(Struct, frozen=True):
@@ -81,6 +76,11 @@ def read_stored(path: Path, shape: type[Stored]) -> Stored | None:
         return msgspec.json.decode(data, type=shape)
     except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, UnicodeError):
         return None
+
+
+def stored_format(path: Path) -> int | None:
+    version = read_stored(path, _Version)
+    return version.format if version else None
 
 
 def student_folder(out: Path, folder: str) -> Path:

@@ -4,27 +4,11 @@ import json
 import shutil
 from zipfile import ZipFile
 
-import pytest
-from grading_runs import Course, files_in
+from grading_runs import files_in
 
 from kgrade.results.store import read_roster
 
 HEADER = "student,question,points,comment\n"
-
-
-@pytest.fixture(scope="module")
-def first_run(tmp_path_factory):
-    course = Course(tmp_path_factory.mktemp("first_run"))
-    course.hand_in(ada="", bo="lloyd", cy="readings")
-    course.grade()
-    return course
-
-
-@pytest.fixture
-def graded(course, first_run):
-    for name in ("class", "out"):
-        shutil.copytree(first_run.root / name, course.root / name)
-    return course
 
 
 def brightspace(course, name, attempts):
@@ -182,10 +166,13 @@ def test_adjustments_survive_a_regrade_and_are_never_silently_dropped(graded):
     assert "Only a typo" in (graded.out / "students/bo/feedback.html").read_text()
     graded.configure(seed=1)
     graded.write("out/adjustments.csv", HEADER + "cy,total,1,\n")
-    assert "Not applied: out/adjustments.csv" in graded.grade()
-    assert graded.totals() == {"ada": "100", "bo": "99", "cy": "94"}
+    graded.grade()
+    assert graded.totals() == {"ada": "100", "bo": "99", "cy": "1"}
     file.unlink()
     assert "decided.csv, which is gone" in graded.grade(code=1)
+    graded.write("none.csv", HEADER)
+    assert "No longer applied: decided.csv" in graded.grade("class", "--adjustments", "none.csv")
+    assert graded.totals() == {"ada": "100", "bo": "93.25", "cy": "1"}
 
 
 def test_adjustments_in_the_output_folder_are_found_and_move_with_it(graded):
@@ -224,7 +211,7 @@ def test_a_mistaken_request_gets_one_line_and_changes_nothing(graded):
 
 
 def test_a_newer_format_is_refused_and_left_alone(graded):
-    graded.write("out/students/bo/record.json", '{"format": 2, "verdicts": []}')
+    graded.write("out/students/bo/record.json", '{"format": 99, "verdicts": []}')
     before = files_in(graded.out)
     assert "newer kgrade" in graded.grade(code=1)
     assert files_in(graded.out) == before

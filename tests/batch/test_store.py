@@ -4,15 +4,21 @@ import random
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+import msgspec
 import pytest
 from grading_runs import install_copy
 from made_up_results import made_up
 
+from kgrade.batch import fingerprint
 from kgrade.batch.fingerprint import code_digest, settings_digest
+from kgrade.batch.job import Reply, result_of
+from kgrade.batch.libraries import libraries_digest
 from kgrade.batch.register import enrol, folder_name, read_register
 from kgrade.errors import UserError
 from kgrade.intake.downloads import Entry
+from kgrade.lesson.source import load_lesson
 from kgrade.results import store
 from kgrade.results.roster import Student
 from kgrade.settings import Limits, Settings
@@ -90,6 +96,20 @@ def test_the_code_digest_follows_the_tests_but_not_the_pages_or_the_install(tmp_
         "grading.py",
     ]
     assert len({first, *map(digest_after_editing, deciding)}) == 1 + len(deciding)
+
+
+def test_the_code_digest_follows_pythons_minor_version(monkeypatch):
+    digests = []
+    for version in [(3, 12, 1), (3, 12, 9), (3, 13, 1)]:
+        monkeypatch.setattr(fingerprint, "sys", SimpleNamespace(version_info=version))
+        digests.append(code_digest())
+    assert digests[0] == digests[1] != digests[2]
+
+
+def test_a_result_from_a_worker_with_other_libraries_is_no_mark():
+    result, lesson = made_up(imports=["yaml"]), load_lesson()
+    for libraries, status in [(libraries_digest(["yaml"]), "graded"), ("", "grader_fault")]:
+        assert result_of(msgspec.json.encode(Reply(result, libraries)), lesson).status == status
 
 
 def test_each_setting_that_decides_results_changes_the_digest():

@@ -13,23 +13,6 @@ from kgrade.intake.downloads import find_students
 from kgrade.intake.uploads import read_upload
 
 
-@pytest.fixture
-def lay_out(tmp_path):
-    """Write `files`, or empty files of these names, as a folder or a zip."""
-
-    def lay_out(files, name="class"):
-        files = files if isinstance(files, dict) else {file: file.encode() for file in files}
-        if name.endswith(".zip"):
-            (tmp_path / name).write_bytes(zipped(files))
-        else:
-            for file, data in files.items():
-                (tmp_path / name / file).parent.mkdir(parents=True, exist_ok=True)
-                (tmp_path / name / file).write_bytes(data)
-        return tmp_path / name
-
-    return lay_out
-
-
 def entries(*paths):
     return {entry.student.id: entry for entry in find_students(paths).entries}
 

@@ -4,50 +4,10 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from click.testing import CliRunner
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from lms_files import GRADEBOOKS, JOSE, MARY, SAM, WEI_1, WEI_2, ZOE, as_csv, id_in
+from exporting import listed, marks, row, row_of, uploaded
+from lms_files import GRADEBOOKS, JOSE, MARY, SAM, WEI_1, WEI_2, ZOE, as_workbook, table_in
 
-from kgrade.cli import main
-from kgrade.intake.tables import read_table
-from kgrade.results import store
-from kgrade.results.roster import Change, Marks, Roster, Row, Student
-
-
-def row(person, lms, total, status="graded", changes=()):
-    student = Student(id_in(lms, person), person.name, lms=lms)
-    return row_of(student, total, status, changes)
-
-
-def row_of(student, total, status="graded", changes=()):
-    return Row(student, student.id, Marks(status, {}, total, 100, list(changes)))
-
-
-@pytest.fixture
-def export(tmp_path, monkeypatch):
-    """Run the command on these rows and this gradebook. Gives all that it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def export(rows, gradebook, *options, code=0):
-        for each in rows:
-            page = store.student_folder(Path("out"), each.folder) / "feedback.html"
-            page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(each.student.id, "utf-8")
-        store.write_json(Path("out", store.ROSTER), Roster(store.FORMAT, rows))
-        Path("in.csv").write_bytes(gradebook)
-        usual = ["--gradebook", "in.csv", "--column", "K-means", "--out", "up.csv"]
-        run = CliRunner().invoke(main, ["export", "out", *usual, *options], catch_exceptions=False)
-        assert run.exit_code == code, run.output
-        assert Path("in.csv").read_bytes() == gradebook
-        assert Path("up.csv").exists() or code
-        return run.output
-
-    return export
-
-
-def uploaded():
-    return Path("up.csv").read_bytes()
+from kgrade.results.roster import Change, Student
 
 
 def column(name, **dialect):
@@ -60,16 +20,24 @@ def pages():
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
-def listed(output, heading):
-    (block,) = [block for block in output.split("\n\n") if heading in block.splitlines()[0]]
-    return [line.strip() for line in block.splitlines()[1:]]
+RETURNED = {
+    "canvas": ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "K-means (4321)"],
+    "moodle": ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]
+    + ["Feedback comments"],
+    "brightspace": ["OrgDefinedId", "Username"]
+    + ["K-means Points Grade <Numeric MaxPoints:20 Weight:12.5 Category:Labs>"]
+    + ["End-of-Line Indicator"],
+    "blackboard": ["Last Name", "First Name", "Username", "Student ID"]
+    + ["K-means [Total Pts: 20 Score] |123456"],
+}
 
 
-@pytest.mark.parametrize("lms", ["canvas", "brightspace", "blackboard"])
-def test_only_the_marks_change(export, lms):
+@pytest.mark.parametrize("lms", GRADEBOOKS)
+def test_only_our_column_and_the_filled_rows_go_back(export, lms):
     rows = [row(JOSE, lms, 87.5), row(MARY, lms, 0), row(ZOE, lms, 100 / 3)]
     output = export(rows, GRADEBOOKS[lms]({MARY: "Needs Grading", ZOE: "5.00", SAM: "3"}))
-    assert uploaded() == GRADEBOOKS[lms]({JOSE: "17.5", MARY: "0", ZOE: "6.67", SAM: "3"})
+    assert marks() == {JOSE: "17.5", MARY: "0", ZOE: "6.67"}
+    assert list(table_in(uploaded())[0]) == RETURNED[lms]
     assert "Filled 3 of 6 rows" in output
     assert listed(output, "in place of another")[0].endswith("5 is now 6.67")
     assert len(listed(output, "not among those graded")) == 3
@@ -91,7 +59,7 @@ def test_only_the_marks_change(export, lms):
 def test_cells_that_are_left_and_listed(export, lms, cell, total, status, why):
     gradebook = GRADEBOOKS[lms]({JOSE: cell})
     output = export([row(JOSE, lms, total, status)], gradebook)
-    assert uploaded() == gradebook
+    assert marks() == {}
     assert "Núñez" in listed(output, why)[0]
     assert bool(pages()) == (status in ("graded", "unreadable"))
 
@@ -100,7 +68,7 @@ def test_flagged_marks_can_be_released_but_a_fault_never(export):
     rows = [row(JOSE, "canvas", 50, "review"), row(MARY, "canvas", 0, "unreadable")]
     rows.append(row(ZOE, "canvas", None, "grader_fault"))
     export(rows, GRADEBOOKS["canvas"](), "--include-flagged")
-    assert uploaded() == GRADEBOOKS["canvas"]({JOSE: "10", MARY: "0"})
+    assert marks() == {JOSE: "10", MARY: "0"}
 
 
 def test_brightspace_does_not_guess_between_equal_names(export):
@@ -109,29 +77,29 @@ def test_brightspace_does_not_guess_between_equal_names(export):
     assert len(listed(export(rows[:1], gradebook), "unclear")) == 1
     assert len(listed(export(rows, GRADEBOOKS["brightspace"](people=[WEI_1])), "unclear")) == 2
     assert len(listed(export(rows, gradebook), "unclear")) == 2
-    assert uploaded() == gradebook
+    assert marks() == {}
     export(rows, gradebook, "--match", "1003=#00125", "--match", "1004=wli2")
-    assert uploaded() == GRADEBOOKS["brightspace"]({WEI_1: "10", WEI_2: "20"})
+    assert marks() == {WEI_1: "10", WEI_2: "20"}
 
 
 def test_one_upload_can_be_given_to_each_member_of_a_group(export):
     options = ["--match", "1001=1001", "--match", "1001=1002"]
     export([row(JOSE, "canvas", 50)], GRADEBOOKS["canvas"](), *options)
-    assert uploaded() == GRADEBOOKS["canvas"]({JOSE: "10", MARY: "10"})
+    assert marks() == {JOSE: "10", MARY: "10"}
 
 
 def test_students_of_a_plain_folder_and_of_gradescope_join_on_any_id(export):
     students = [Student("JNunez"), Student("00124"), Student("1003"), Student("adler_zoë")]
     students += [Student("stranger"), Student("1006", "Sam Absent", lms="gradescope")]
     output = export([row_of(student, 50) for student in students], GRADEBOOKS["canvas"]())
-    assert uploaded() == GRADEBOOKS["canvas"](dict.fromkeys([JOSE, MARY, WEI_1, ZOE], "10"))
+    assert marks() == dict.fromkeys([JOSE, MARY, WEI_1, ZOE], "10")
     assert len(listed(output, "not in the gradebook")) == 2
 
 
 def test_a_student_number_and_an_address_that_disagree_are_not_guessed_at(export):
     typo = Student(MARY.number, aliases=(JOSE.username,), lms="gradescope")
     assert listed(export([row_of(typo, 50)], GRADEBOOKS["canvas"]()), "unclear")
-    assert uploaded() == GRADEBOOKS["canvas"]()
+    assert marks() == {}
 
 
 def test_ids_whose_zeros_a_spreadsheet_dropped(export):
@@ -169,20 +137,21 @@ def test_moodle_in_another_language(export):
     rows = [row_of(Student("2", "Bo B", lms="moodle"), 87.5)]
     assert "it has 'Bewertung'" in export(rows, GERMAN, code=1)
     export(rows, GERMAN, "--column", "Bewertung")
-    assert column("Bewertung") == ["", "8,75", ""]
-    assert column("Feedback als Kommentar")[1] == "[Autograder: 87.5 of 100.]"
+    assert (column("ID"), column("Bewertung")) == (["Teilnehmer/in2"], ["8,75"])
+    assert column("Zuletzt geändert") == ["-"]
+    assert column("Feedback als Kommentar")[0] == "[Autograder: 87.5 of 100.]"
 
 
 def test_a_moodle_groups_id_is_not_taken_for_a_participants(export):
     export([row_of(Student("1", "Gruppe 1", lms="moodle"), 50)], GERMAN, "--column", "Bewertung")
-    assert column("Bewertung") == ["", "5", "5"]
+    assert column("Bewertung") == ["5", "5"]
     assert [name[:6] for name in pages()] == ["Bo B_2", "Cy C_3"]
 
 
 def test_a_locked_moodle_grade_is_left(export):
     gradebook = GRADEBOOKS["moodle"]().replace(b"Yes", b"No")
     assert listed(export([row(JOSE, "moodle", 50)], gradebook), "locked")
-    assert uploaded() == gradebook
+    assert marks() == {}
 
 
 def test_a_gradebook_saved_by_a_european_excel(export):
@@ -190,7 +159,7 @@ def test_a_gradebook_saved_by_a_european_excel(export):
         "Student;ID;Section;K-means (4)\r\n  Points Possible;;;1.000,00\r\nNúñez, José;1001,00;A;"
     )
     export([row(JOSE, "canvas", 87.55)], text.encode("cp1252"))
-    assert uploaded() == (text + "875,5").encode("cp1252")
+    assert uploaded() == (text.replace("  Points", "Points") + "875,5\r\n").encode("cp1252")
 
 
 @pytest.mark.parametrize(
@@ -223,7 +192,7 @@ def test_refusals(export, lms, old, new, options, cause):
 
 def test_a_maximum_can_be_given(export):
     export([row(JOSE, "canvas", 50)], GRADEBOOKS["canvas"](), "--out-of", "3")
-    assert uploaded() == GRADEBOOKS["canvas"]({JOSE: "1.5"})
+    assert marks() == {JOSE: "1.5"}
 
 
 @pytest.mark.parametrize("out", ["in.csv", "out/../in.csv", "soft", "hard", "out/class.json", "a"])
@@ -242,24 +211,46 @@ def test_names_cannot_steer_the_terminal(export):
     assert line.isprintable()
 
 
-CELLS = st.text(st.sampled_from('a,;\t"\n\ré='), max_size=4)
+def test_canvas_gets_its_header_first_and_its_points_possible(export):
+    export([row(JOSE, "canvas", 50)], b"Week 3,,\n\n" + GRADEBOOKS["canvas"]())
+    assert uploaded().decode().splitlines() == [
+        "Student,ID,SIS User ID,SIS Login ID,Section,K-means (4321)",
+        "Points Possible,,,,,20.00",
+        '"Núñez, José",1001,00123,jnunez,A and B,10',
+    ]
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
-@given(
-    st.lists(st.lists(CELLS, min_size=3, max_size=3), min_size=1, max_size=3),
-    st.sampled_from(",;\t"),
-    st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
-    st.integers(0, 2),
-    CELLS,
-)
-def test_writing_a_cell_changes_no_other(tmp_path_factory, rows, separator, quoting, at, value):
-    path = tmp_path_factory.getbasetemp() / "cells.csv"
-    rows = [["x", "y", "z"], *rows]
-    path.write_bytes(as_csv(rows, delimiter=separator, quoting=quoting).encode())
-    table = read_table(path, lambda line, _: line.cells == rows[0], "")
-    assert table.to_bytes() == path.read_bytes()
-    table.write_cell(table.lines[-1], at, value)
-    rows[-1][at] = value
-    text = io.StringIO(table.to_bytes().decode(), newline="")
-    assert list(csv.reader(text, delimiter=separator)) == rows
+def test_moodles_steps_come_in_order_and_its_zeros_are_listed(export):
+    output = export([row(JOSE, "moodle", 0), row(MARY, "moodle", 50)], GRADEBOOKS["moodle"]())
+    first, second, _ = listed(output, "Next, in Moodle")
+    assert "up.csv" in first and "up-feedback.zip" in second and "skips every mark" in second
+    assert listed(output, "Moodle may skip") == ["1001 (José Núñez)"]
+
+
+def test_a_mark_that_someone_changed_in_the_lms_is_not_undone(export):
+    rows, book = [row(JOSE, "canvas", 50), row(MARY, "canvas", 50)], GRADEBOOKS["canvas"]
+    for _ in range(2):
+        export(rows, book({JOSE: "3"}))
+        assert marks() == {JOSE: "10", MARY: "10"}
+    rows = [row(JOSE, "canvas", 60), row(MARY, "canvas", 50)]
+    output = export(rows, book({JOSE: "10.00", MARY: "14.00"}))
+    assert marks() == {JOSE: "12"} and "Mary" in listed(output, "changed in the LMS")[0]
+    export(rows, book({JOSE: "10.00"}))  # the last file was never imported
+    assert marks() == {JOSE: "12", MARY: "10"}
+
+
+@pytest.mark.parametrize("lms", GRADEBOOKS)
+def test_a_gradebook_saved_as_a_workbook(export, lms):
+    lines = table_in(GRADEBOOKS[lms]({ZOE: "5.00"}))
+    cells = [["Week 3"], [], list(lines[0]), *(line.values() for line in lines)]
+    rows = [row(JOSE, lms, 87.5), row(ZOE, lms, 100)]
+    output = export(rows, as_workbook([["Notes"]], Grades=cells))
+    assert marks() == {JOSE: "17.5", ZOE: "20"} and "5 is now 20" in output
+    assert list(table_in(uploaded())[0]) == RETURNED[lms]
+    assert "end it in .csv" in export(rows, as_workbook(cells), "--out", "up.xlsx", code=2)
+
+
+def test_a_name_goes_back_as_text(export):
+    person = JOSE._replace(last="=SUM(A1)")
+    export([row(person, "canvas", 50)], GRADEBOOKS["canvas"](people=[person]))
+    assert column("Student")[1] == "'=SUM(A1), José"

@@ -7,7 +7,7 @@ import pytest
 from kgrade.errors import UserError
 from kgrade.lesson.source import load_lesson
 from kgrade.results.adjustments import Adjustment, read_adjustments
-from kgrade.results.late import LatePolicy, check_extensions, late_warning
+from kgrade.results.late import LatePolicy, late_warning, unused_extensions
 from kgrade.results.marks import final_marks
 from kgrade.results.record import QuestionResult, Result
 from kgrade.results.roster import Change, Student
@@ -150,9 +150,8 @@ def test_a_total_set_by_hand_is_final():
 
 def test_the_ta_hears_when_the_policy_misses_someone():
     policy = settings(late=POLICY | {"extensions": {"Ann@example.edu": 1}}).options.late
-    check_extensions(policy, CLASS)
-    with pytest.raises(UserError, match="Ann@example.edu"):
-        check_extensions(policy, CLASS[1:])
+    assert unused_extensions(policy, CLASS) == ""
+    assert "Ann@example.edu" in unused_extensions(policy, CLASS[1:])
     assert "3 of 3" in late_warning(policy, CLASS)
     assert late_warning(None, CLASS) == late_warning(policy, [Student("1", lms="canvas")]) == ""
 
@@ -181,7 +180,8 @@ def test_a_wrong_policy_names_its_key(tmp_path, policy, key):
 def read(tmp_path):
     def read(text, encoding="utf-8", students=CLASS, **options):
         (tmp_path / "a.csv").write_bytes(text.encode(encoding))
-        return read_adjustments(tmp_path / "a.csv", students, load_lesson(), settings(**options))
+        paths = [tmp_path / "a.csv"]
+        return read_adjustments(paths, students, load_lesson(), settings(**options)).by_student
 
     return read
 
@@ -223,7 +223,8 @@ def test_rows_for_lateness_review_and_explanations(read):
         ("Wei Li,lloyd,1,", "bob or cy"),
         ("bob,loyd,1,", "unknown question 'loyd'"),
         ("bob,explanation_9,1,", "unknown question"),
-        ("bob,lloyd,,", "missing"),
+        ("bob,reveiw,,", "unknown question"),
+        ("bob,late,-,", "not a change"),
         ("bob,lloyd,nan,", "not a number"),
         ("bob,lloyd,50%,", "not a number"),
         ("bob,lloyd,+2,", "not a change"),

@@ -1,14 +1,12 @@
 """The TA's two commands, with the real judge and sandbox."""
 
-import csv
-import io
 import json
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 from click.testing import CliRunner
-from lms_files import DOWNLOADS, GRADEBOOKS, JOSE, MARY, WEI_1, WEI_2, ZOE, id_in
+from lms_files import DOWNLOADS, GRADEBOOKS, JOSE, MARY, WEI_1, WEI_2, ZOE, id_in, marks_in
 from notebooks import filled, zipped
 
 from kgrade.cli import main
@@ -53,10 +51,6 @@ GRADE = "grade submissions.zip --out out --jobs 1"
 EXPORT = "export out --gradebook grades.csv --column K-means --out upload.csv"
 
 
-def without_comments(worksheet):
-    return [line[:-1] for line in csv.reader(io.StringIO(worksheet.decode()))]
-
-
 @pytest.mark.parametrize(
     ("lms", "book"), [*((lms, lms) for lms in GRADEBOOKS), ("gradescope", "canvas")]
 )
@@ -67,11 +61,8 @@ def test_from_the_download_to_the_gradebook(lms, book):
     told = ["--match=1003=00125", "--match=1004=00126"] if lms == "brightspace" else []
     output = kgrade(EXPORT, *told)
 
-    got = Path("upload.csv").read_bytes()
-    expected = GRADEBOOKS[book]({JOSE: "20", MARY: "15", WEI_1: "5", WEI_2: "20"})
-    if book == "moodle":
-        got, expected = without_comments(got), without_comments(expected)
-    assert got == expected
+    marks = {JOSE: "20", MARY: "15", WEI_1: "5", WEI_2: "20"}
+    assert marks_in(Path("upload.csv").read_bytes()) == marks
     assert "Adler" in output and "Absent" in output
     with ZipFile("upload-feedback.zip") as archive:
         assert len(archive.namelist()) == len(WORK)
@@ -92,6 +83,6 @@ def test_decisions_reach_the_gradebook_and_the_student():
     kgrade(GRADE)
     kgrade(EXPORT)
     marks = {JOSE: "18", MARY: "18", WEI_1: "5", WEI_2: "20", ZOE: "0"}
-    assert Path("upload.csv").read_bytes() == GRADEBOOKS["blackboard"](marks)
+    assert marks_in(Path("upload.csv").read_bytes()) == marks
     page = Path("out/students/m_oneil/feedback.html").read_text("utf-8")
     assert "Shown in office hours" in page and "1 day late: 10% off." in page

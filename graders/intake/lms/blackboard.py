@@ -34,7 +34,9 @@ def read(items: list[Item]) -> list[Attempt]:
     attempts = []
     for (owner, time), own in files.items():
         username, name = people.get(owner) or (owner.removeprefix(title), "")
-        student = Student(username, name, lms="blackboard", submitted_at=time)
+        student = Student(
+            username, name, lms="blackboard", submitted_at=time, title=owner.removesuffix(username)
+        )
         attempt = Attempt(student, time.replace(tzinfo=UTC).timestamp())
         for item, file in own:
             if file:

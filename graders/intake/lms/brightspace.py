@@ -9,7 +9,7 @@ from kgrade.results.roster import Student
 
 NAME = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>.{1,200}?) ?- "
-    r"(?P<date>(?:(?! - ).){0,30}?\d{4}(?:(?! - ).){0,10}?)"
+    r"(?P<date>(?:(?!- ).){0,30}?\d{4}(?:(?!- ).){0,10}?)"
     r"\s(?P<hour>\d{1,2})[:_.h]?(?P<minute>\d\d)\s?(?P<half>[AP]\.?\s?M\.?)?(?: - (?P<file>.+))?",
     re.S | re.I,
 )

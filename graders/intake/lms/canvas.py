@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from statistics import median_low
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from kgrade.results.roster import Student
 TAIL = r"_(?:(?P<attachment>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 ANONYMOUS = re.compile(r"(?P<name>)(?P<late>LATE_)?anon_(?P<user>[A-Za-z0-9]+)" + TAIL, re.S)
 NAMED = re.compile(r"(?P<name>.*?)(?P<late>_LATE)?_(?P<user>\d{1,20})" + TAIL, re.S)
+# Two numbers in a name that a person typed: 2027_0331, 20270331_2359, 4780_2027 or 3_1.
+DATE_OR_COUNT = re.compile(r"20\d\d_\d{1,4}|20\d\d[01]\d[0-3]\d_\d{1,6}|\d+_(20\d\d|\d\d?)")
 # Canvas renames a file whose name the student has used before. That would break its import.
 RENAMED_MODULE = re.compile(r"(-\d{1,4}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}){1,3}(?=\.py$)")
 
@@ -43,6 +46,18 @@ def read(items: list[Item]) -> list[Attempt]:
         # The name is part of the key, so that a misread id cannot add a file to a classmate's.
         by_user[parsed.user, parsed.name].append((item, parsed))
     return [_attempt(own) for own in by_user.values()]
+
+
+def is_credible(attempt: Attempt, names: Mapping[str, str]) -> bool:
+    """Whether a name is Canvas's, with no download around it to show that.
+
+    `names` are those of the class's students, by user id.
+    """
+    student = attempt.student
+    if student.id in names:
+        return student.name == names[student.id]
+    numbers = f"{student.id}_{attempt.order or ''}"
+    return student.name == student.name.lower() and not DATE_OR_COUNT.fullmatch(numbers)
 
 
 def _parse(text: str) -> FileName | None:

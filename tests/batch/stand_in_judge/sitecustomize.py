@@ -11,7 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 
-def grade_upload(upload, settings, confinement):
+def grade_upload(upload, settings, confinement, shortcuts=True):
     from made_up_results import hostile, made_up, varied
 
     from kgrade.lesson.source import load_lesson
@@ -38,7 +38,19 @@ def grade_upload(upload, settings, confinement):
         return made_up(questions=[QuestionResult("lloyd", "", float("nan"), 9, "wrong")])
     if "hostile" in words:
         return hostile()
-    return varied(words[0], lesson) if "varied" in words else made_up(words, lesson)
+    if "varied" in words:
+        return varied(words[0], lesson)
+    # A file beside the log stands for the tests: each of its words is a question that they fail.
+    tests = log.with_name("failing.txt")
+    wrong = words + (tests.read_text().split() if tests.exists() else [])
+    flags = [word.removeprefix("flag:") for word in wrong if word.startswith("flag:")]
+    return made_up(
+        [] if "shortcut" in words and not shortcuts else wrong,
+        lesson,
+        status="review" if flags else "graded",
+        flags=flags,
+        imports=[word.removeprefix("import:") for word in words if word.startswith("import:")],
+    )
 
 
 def require_confinement(confinement, memory_mb):

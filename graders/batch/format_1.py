@@ -1,0 +1,95 @@
+"""A folder of format 1 did not record its settings, its exports, or what each row was about."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kgrade.batch.fingerprint import settings_digest
+from kgrade.batch.register import REGISTER, Member, RegisterOfFormat1
+from kgrade.errors import UserError
+from kgrade.results import store
+from kgrade.results.adjustments import LATE, Adjustment, Adjustments
+from kgrade.results.decisions import Decision
+from kgrade.results.exports import Exported
+from kgrade.results.marks import final_marks
+from kgrade.results.roster import Marks, Roster, Row
+from kgrade.settings import Settings
+
+TAKEN_AS_EXPORTED = (
+    "This folder is from an earlier kgrade, which kept no note of exports. "
+    "Each mark that stood in it is treated as exported."
+)
+
+
+def with_earlier_doubts(out: Path, members: Sequence[Member]) -> list[Member]:
+    """Rows that were flagged as made for an earlier upload stay so."""
+    old = store.read_stored(out / REGISTER, RegisterOfFormat1)
+    doubted = {
+        m.student.id for m in (old.members if old else ()) if m.decided_on not in ("", m.upload)
+    }
+
+    def doubting(decision: Decision) -> Decision:
+        if decision.subject is None or decision.adjustment.question == LATE:
+            return decision
+        return replace(decision, subject=replace(decision.subject, work=""))
+
+    return [
+        replace(m, decisions=list(map(doubting, m.decisions))) if m.student.id in doubted else m
+        for m in members
+    ]
+
+
+def with_fingerprints(out: Path, roster: Roster) -> Roster:
+    """So that the first run can say why a mark moved."""
+    records = (store.read_record(out, row.folder) for row in roster.rows)
+    rows = [
+        replace(row, graded_from=record.fingerprint if record else None)
+        for row, record in zip(roster.rows, records, strict=True)
+    ]
+    return replace(roster, rows=rows)
+
+
+def require_same_settings(
+    out: Path, rows: Sequence[Row], settings: Settings, adjustments: Adjustments
+) -> None:
+    """Without --config, go on only if the settings at hand give the marks that are stored."""
+    digests = {settings_digest(settings, confined) for confined in (True, False)}
+    judged_alike, added_alike = [], []
+    for row in rows:
+        if record := store.read_record(out, row.folder):
+            judged_alike.append(record.fingerprint.settings in digests)
+            applied = _applied(row.marks, adjustments.of(row.student.id))
+            marks = final_marks(record.result, row.student, settings, applied)
+            by_hand = {change.question for change in row.marks.changes} - {LATE}
+            comparable = by_hand <= {each.question for each in applied}
+            added_alike.append(marks.possible == row.marks.possible)
+            added_alike.append(marks.total == row.marks.total or not comparable)
+    if judged_alike and not (any(judged_alike) and all(added_alike)):
+        raise UserError(
+            f"{out} was graded by an earlier kgrade, with settings that it did not record and that "
+            "differ from those at hand. Give --config once (a file that holds {} for the defaults)."
+        )
+
+
+def assumed_exports(
+    rows: Sequence[Row], adjustments: Adjustments, known: Mapping[str, Exported]
+) -> dict[str, Exported]:
+    return {
+        row.student.id: replace(
+            known.get(row.student.id, Exported(row.marks)),
+            adjustments=_applied(row.marks, adjustments.of(row.student.id)),
+        )
+        for row in rows
+        if row.marks.status == "graded" or row.student.id in known
+    }
+
+
+def _applied(marks: Marks, adjustments: Sequence[Adjustment]) -> list[Adjustment]:
+    """Those of today's rows that the stored marks show."""
+    given = {change.question: change.after for change in marks.changes}
+    return [
+        each
+        for each in adjustments
+        if each.question in given and (each.question == LATE or each.points == given[each.question])
+    ]
