@@ -41,6 +41,8 @@ def time_class(work, size):
         csv.writer(file).writerows([["Username", "K-means [Total Pts: 100 Score] |1"], *rows])
     export = ("kgrade", "export", out, "--gradebook", "gradebook.csv", "--column", "K-means")
     show("  export", measure(*export, "--out", f"upload-{size}.csv", cwd=work))
+    (out / "adjustments.csv").write_text("student,question,points,comment\n*,lloyd,9,Unclear\n")
+    show("  a dry run of a mark for the whole class", measure(*grade, "--dry-run", cwd=work))
 
 
 @click.command()

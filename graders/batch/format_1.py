@@ -1,5 +1,6 @@
 """A folder of format 1 did not record its settings, its exports, or what each row was about."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from kgrade.results.adjustments import LATE, Adjustment, Adjustments
 from kgrade.results.decisions import Decision
 from kgrade.results.exports import Exported
 from kgrade.results.marks import final_marks
-from kgrade.results.roster import Marks, Roster, Row
+from kgrade.results.roster import Change, Marks, Roster, Row
 from kgrade.settings import Settings
 
 TAKEN_AS_EXPORTED = (
@@ -50,26 +51,31 @@ def with_fingerprints(out: Path, roster: Roster) -> Roster:
     return replace(roster, rows=rows)
 
 
-def require_same_settings(
-    out: Path, rows: Sequence[Row], settings: Settings, adjustments: Adjustments
-) -> None:
+def require_same_settings(out: Path, rows: Sequence[Row], settings: Settings) -> None:
     """Without --config, go on only if the settings at hand give the marks that are stored."""
     digests = {settings_digest(settings, confined) for confined in (True, False)}
     judged_alike, added_alike = [], []
     for row in rows:
         if record := store.read_record(out, row.folder):
             judged_alike.append(record.fingerprint.settings in digests)
-            applied = _applied(row.marks, adjustments.of(row.student.id))
+            applied = [_as_a_row(change) for change in row.marks.changes]
             marks = final_marks(record.result, row.student, settings, applied)
-            by_hand = {change.question for change in row.marks.changes} - {LATE}
-            comparable = by_hand <= {each.question for each in applied}
             added_alike.append(marks.possible == row.marks.possible)
-            added_alike.append(marks.total == row.marks.total or not comparable)
+            added_alike.append(row.marks.total in (None, marks.total))
     if judged_alike and not (any(judged_alike) and all(added_alike)):
         raise UserError(
             f"{out} was graded by an earlier kgrade, with settings that it did not record and that "
             "differ from those at hand. Give --config once (a file that holds {} for the defaults)."
         )
+
+
+def _as_a_row(change: Change) -> Adjustment:
+    if change.question != LATE:
+        return Adjustment(change.question, change.after)
+    # Format 1 kept the days only in these words. The late policy must price them as it did.
+    if days := re.match(r"(\d+) days? late: ", change.reason):
+        return Adjustment(LATE, days=int(days[1]))
+    return Adjustment(LATE, (change.before or 0) - change.after)
 
 
 def assumed_exports(

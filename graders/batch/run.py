@@ -73,6 +73,8 @@ class _Run:
         """Works out who is in the class, what the staff have decided, and who is to be graded."""
         request, settings = self.request, self.settings
         self.before = store.read_stored(self.out / store.ROSTER, Roster)
+        if self.register.format == 1 and self.before and not request.config:
+            format_1.require_same_settings(self.out, self.before.rows, settings)
         self.exports = read_exports(self.out)
         members = self._enrol()
         students = {e.student.id: e.student for e in self.download.entries}
@@ -123,10 +125,6 @@ class _Run:
         if self.before is None:
             return
         self.before = format_1.with_fingerprints(self.out, self.before)
-        if not self.request.config:
-            format_1.require_same_settings(
-                self.out, self.before.rows, self.settings, self.adjustments
-            )
         self.exports = format_1.assumed_exports(self.before.rows, self.adjustments, self.exports)
         self.notices.append(format_1.TAKEN_AS_EXPORTED)
 

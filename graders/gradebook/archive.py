@@ -24,7 +24,8 @@ def page_names(row: Row, sheet: Sheet, match: Match | None) -> list[str]:
         ]
     if row.student.return_name:
         return [row.student.return_name]
-    return [f"{row.folder}/{PAGE}"]
+    # Under an id that may be a classmate's, the page could be sent to them.
+    return [] if match and not match.certain else [f"{row.folder}/{PAGE}"]
 
 
 def write_archive(path: Path, results: Path, pages: Iterable[tuple[str, Row]]) -> None:

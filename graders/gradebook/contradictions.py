@@ -87,9 +87,9 @@ class Checker:
         if ids_in_agreement > 1:
             return names_agree(ours, theirs) or share_a_word(ours, theirs)
         if student.lms == "gradescope":
-            # Students type their number, so a near name will not do if another row has theirs.
-            namesakes = self.finder.named(ours)
-            if namesakes and row not in namesakes:
+            # Students type their number, so it may be that of someone with nearly their name.
+            same, reordered = self.finder.named(ours), self.finder.with_words_of(ours)
+            if row not in same and (same or row in reordered):
                 return False
         if student.lms == "moodle":
             if _is_anonymous(student, self.seats[row]):

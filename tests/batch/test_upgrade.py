@@ -12,6 +12,8 @@ from zipfile import ZipFile
 import pytest
 from grading_runs import files_in
 
+from kgrade.settings import PLUGIN
+
 NAMES = {
     "1001": "Núñez, José",
     "1002": "O'Neil, Jr., Mary",
@@ -51,7 +53,9 @@ def test_it_exports_and_regrades_with_nothing_lost(old):
 def test_settings_that_it_did_not_record_are_asked_for(old):
     before = files_in(old.out)
     settings = json.loads((old.root / "course.json").read_text())
-    for change in ({"seed": 1}, {"points_possible": 60}, {"score_threshold": 0.5}):
+    assert "Give --config once" in old.grade(code=1)
+    no_policy = {"plugins": [{PLUGIN: settings["plugins"][0][PLUGIN] | {"late": None}}]}
+    for change in ({"seed": 1}, {"points_possible": 60}, {"score_threshold": 0.5}, no_policy):
         old.write("otter_config.json", json.dumps(settings | change))
         assert "Give --config once" in old.grade(code=1)
     assert files_in(old.out) == before | {".lock": b""}

@@ -1,6 +1,7 @@
 """A mark reaches its own student's row, or none."""
 
 import random
+from zipfile import ZipFile
 
 import pytest
 from exporting import listed, marks, row, row_of
@@ -53,6 +54,14 @@ def test_a_near_name_does_not_stand_while_another_row_has_the_very_one(export):
     student = Student(dana.number, dan.name, lms="gradescope")
     export([row_of(student, 50)], GRADEBOOKS["canvas"](people=[dan, dana]))
     assert marks() == {}
+
+
+def test_a_typed_number_alone_does_not_carry_a_swapped_name(export):
+    student = Student(ZOE.number, "Adler Zoë", lms="gradescope")
+    export([row_of(student, 50)], GRADEBOOKS["canvas"]())
+    assert marks() == {} and not ZipFile("up-feedback.zip").namelist()
+    export([on_gradescope(ZOE, first="Adler", last="Zoë")], GRADEBOOKS["canvas"]())
+    assert marks() == {ZOE: "10"}
 
 
 def test_ids_of_another_system_and_private_addresses_contradict_nothing(export):
