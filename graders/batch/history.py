@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kgrade.reports.tables import as_text, csv_lines
 from kgrade.reports.wording import number
@@ -15,7 +15,7 @@ HEADER = ["time", "student", "name", "event", "before", "after", "questions", "w
 
 
 class Event(NamedTuple):
-    kind: str  # joined, left, moved, status or exported
+    kind: Literal["joined", "left", "moved", "status", "exported"]
     student: Student
     before: Marks | None
     after: Marks | None
@@ -31,7 +31,7 @@ class Event(NamedTuple):
 
 
 def events_between(before: Roster | None, after: Roster) -> list[Event]:
-    """None for a first run, whose files are then the same whenever it is made."""
+    """A first run has no events, so its files are the same whenever it is made."""
     if before is None:
         return []
     earlier = {row.student.id: row for row in before.rows}

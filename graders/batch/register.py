@@ -58,8 +58,14 @@ class Register(Struct, frozen=True):
     settings: Settings | None = None  # None in a new folder, and in one of format 1
 
 
-class _MemberOfFormat1(Member, frozen=True):
-    decisions: str = ""  # type: ignore[assignment]  # only a digest, so of no further use
+class _MemberOfFormat1(Struct, frozen=True):
+    student: Student
+    folder: str
+    upload: str
+    notes: list[str]
+    flags: list[str]
+    replaces: str
+    order: float | None = None
     decided_on: str = ""  # the upload that they had when their adjustments last changed
 
 

@@ -18,7 +18,7 @@ from kgrade.batch.records import Records
 from kgrade.batch.register import REGISTER, Member, Register, enrol, read_register
 from kgrade.batch.request import Request
 from kgrade.batch.staff_files import choose_adjustments, choose_settings, remember
-from kgrade.batch.standing import Marker
+from kgrade.batch.standing import ClassMarks
 from kgrade.batch.summary import Summary
 from kgrade.errors import UserError
 from kgrade.intake.downloads import find_students
@@ -89,9 +89,9 @@ class _Run:
         )
 
         self.records = Records(self.out, settings, request.confined, request.dry_run)
-        self.marker = Marker(self.records, self.adjustments)
+        self.marks = ClassMarks(self.records, self.adjustments)
         rows_before = self.before.rows if self.before else []
-        self.members = self.marker.with_decisions(members, self.register, rows_before)
+        self.members = self.marks.with_decisions(members, self.register, rows_before)
         if self.register.format == 1:
             self._take_over_format_1()
         self.due = [
@@ -130,7 +130,7 @@ class _Run:
 
     def try_out(self) -> Summary:
         self._grade()
-        rows = [standing.row for standing in self.marker.standings(self.members, self.exports)]
+        rows = [standing.row for standing in self.marks.standings(self.members, self.exports)]
         return self._summary(Roster(store.FORMAT, rows, all_settings_digest(self.settings)))
 
     def carry_out(self) -> Summary:
@@ -141,7 +141,7 @@ class _Run:
                 write_exports(out, self.exports)
             self._write_register(self.members, unplaced)
             self._grade()
-            standings = self.marker.standings(self.members, self.exports)
+            standings = self.marks.standings(self.members, self.exports)
             members, rows = publish_pages(out, standings, unplaced, self.lesson, self.settings)
             if members != self.members:
                 self._write_register(members, unplaced)

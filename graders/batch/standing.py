@@ -23,7 +23,7 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Marker:
+class ClassMarks:
     records: Records
     adjustments: Adjustments
 

@@ -1,6 +1,5 @@
 """From the paths that the TA gave to each student's files. Only listings are read here."""
 
-import os
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,6 +15,7 @@ from kgrade.intake.ids import as_known, make_unique
 from kgrade.intake.listing import DiskItem, Item, ZipItem
 from kgrade.intake.lms import blackboard, brightspace, canvas, folder, gradescope, moodle
 from kgrade.intake.lms.attempt import Attempt
+from kgrade.intake.lms.picked import read_picked
 from kgrade.results.roster import Student
 
 # Canvas is last because other layouts' names can hold two numbers in a row, as its names do.
@@ -56,7 +56,7 @@ def find_students(
             raise UserError(f"{path}: no such file or folder")
         if not (path.is_dir() and real in skipped):
             given.append(DiskItem.at(path, skipped))
-    given = search.without_parts_of_downloads(given)
+    search.attempts, given = read_picked(given)
     for item in given:
         if item.is_folder:
             search.in_folder(item)
@@ -70,16 +70,7 @@ def find_students(
         if attempt.person in search.doubts:
             attempt.flags.append(search.doubts[attempt.person])
         by_person[attempt.student.lms, attempt.student.id, attempt.person].append(attempt)
-    latest = [_latest(attempts) for attempts in by_person.values()]
-    entries = []
-    for entry, (student, alike) in zip(
-        latest, make_unique([e.student for e in latest], known), strict=True
-    ):
-        files = ", ".join(source.name for source in entry.sources[:3]) or "no files"
-        flag = (
-            f"{alike} uploads have the id {entry.student.id}. This one ({files}) is {student.id}."
-        )
-        entries.append(replace(entry, student=student, flags=entry.flags + [flag] * (alike > 1)))
+    entries = _with_unique_ids([_latest(attempts) for attempts in by_person.values()], known)
     return Download(sorted(entries, key=lambda entry: entry.student.id), search.unplaced)
 
 
@@ -91,28 +82,6 @@ class _Search:
         self.ids = {key for student in known for key in (student.id, *student.aliases)}
         self.lms_ids = {student.id for student in known if student.lms != "folder"}
         self.on_canvas = {s.id: s.name for s in known if s.lms == "canvas"}
-
-    def without_parts_of_downloads(self, given: list[DiskItem]) -> list[DiskItem]:
-        """Read what was picked from an unpacked download: a student's folder, or a file in it."""
-        picked: dict[Path, list[DiskItem]] = defaultdict(list)  # by the student's folder
-        for item in given:
-            path = Path(os.path.abspath(item.path))
-            picked[path if item.is_folder else path.parent].append(item)
-        by_download: dict[Path, dict[Item, list[DiskItem]]] = defaultdict(dict)
-        for path, items in picked.items():
-            by_download[path.parent][DiskItem.at(path, items[0].skipped)] = items
-        read: set[DiskItem] = set()
-        for download, folders in by_download.items():
-            metadata = DiskItem.at(download / gradescope.METADATA, frozenset())
-            beside = [metadata] if os.path.isfile(metadata.path) else []
-            for layout in (gradescope, moodle, brightspace):
-                for attempt in layout.read([*folders, *beside]):
-                    if own := [item for each in attempt.items for item in folders.get(each, ())]:
-                        if not any(item.is_folder for item in own):
-                            attempt.sources = [s for item in own for s in item.sources()]
-                        self.attempts.append(attempt)
-                        read.update(own)
-        return [item for item in given if item not in read]
 
     def in_files(self, files: list[DiskItem]) -> None:
         # A shell pattern can name all of a download's files.
@@ -267,3 +236,17 @@ def _latest(attempts: list[Attempt]) -> Entry:
 
 def _has_work(attempt: Attempt) -> bool:
     return any(folder.WORK.search(source.name) for source in attempt.sources)
+
+
+def _with_unique_ids(entries: list[Entry], known: Sequence[Student]) -> list[Entry]:
+    """Keep entries with one id apart, and flag them: only a person knows whose they are."""
+    students = make_unique([entry.student for entry in entries], known)
+    unique = []
+    for entry, (student, count) in zip(entries, students, strict=True):
+        if count > 1:
+            given = entry.student.id
+            files = ", ".join(source.name for source in entry.sources[:3]) or "no files"
+            flag = f"{count} uploads have the id {given}. This one ({files}) is {student.id}."
+            entry = replace(entry, student=student, flags=[*entry.flags, flag])
+        unique.append(entry)
+    return unique

@@ -1,4 +1,4 @@
-"""`released/out` is what kgrade 0.1.0 wrote, less the files that nothing reads again.
+"""`released/out` is what kgrade 0.1.0 wrote, less its pages' heads and what nothing reads again.
 
 It was graded with `--config course.json`, and again once its adjustments were written.
 """
