@@ -17,14 +17,13 @@ PATTERN = 3  # this many students show a habit of the site, and not a coincidenc
 
 
 class Evidence(IntEnum):
-    """Where two students of one download claim one row, the stronger evidence takes it."""
+    """How a row was found, from the weakest to the strongest."""
 
     NAME = 1
     ID_WITHOUT_ZEROS = 2
-    SIMILAR_ID = 3
-    SAME_ID = 4
-    GROUP = 5
-    TOLD = 6
+    ID = 3
+    GROUP = 4
+    TOLD = 5
 
 
 class Claim(NamedTuple):
@@ -70,9 +69,7 @@ class Finder:
             return {row for key in keys for by_id in indexes for row in by_id.get(key, ())}
 
         if rows := rows_with([loose_id(identifier) for identifier in ids]):
-            seat = self.sheet.seats[min(rows)]
-            same = ids[0] in (seat.lms_id, *seat.school_ids)
-            return Claim(rows, Evidence.SAME_ID if same else Evidence.SIMILAR_ID)
+            return Claim(rows, Evidence.ID)
         if not self.keeps_zeros and (rows := rows_with(list(map(as_spreadsheet_saves, ids)))):
             return Claim(rows, Evidence.ID_WITHOUT_ZEROS)
         return Claim(self._by_name_alone(student), Evidence.NAME)

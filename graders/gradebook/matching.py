@@ -49,9 +49,9 @@ def match_students(
             matches[student.id] = Match(_seats(sheet, rows), Evidence.NAME, False)
 
     def beats(one: Student, other: Student) -> bool:
-        # A file from elsewhere may be the same person's later work, however weak its claim.
+        # Otherwise the two may be one person, and the weaker claim their later work.
         ours, theirs = claims[one.id].evidence, claims[other.id].evidence
-        return ours > theirs and (one.lms == other.lms or ours == Evidence.TOLD)
+        return ours > theirs and (ours == Evidence.TOLD or one.lms == other.lms == "brightspace")
 
     for student in students:
         rows, evidence = claims[student.id]

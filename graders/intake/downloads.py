@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from kgrade.errors import UserError
 from kgrade.intake.files import Source
-from kgrade.intake.ids import as_known, make_unique
+from kgrade.intake.ids import as_known, former_ids, make_unique
 from kgrade.intake.listing import DiskItem, Item, ZipItem
 from kgrade.intake.lms import blackboard, brightspace, canvas, folder, gradescope, moodle
 from kgrade.intake.lms.attempt import Attempt
@@ -24,6 +24,10 @@ MAX_WRAPPERS = 3  # folders around a download
 MAY_BE_A_CLASS = (
     "{name} was graded as one student's work, but may hold several students'. "
     "If it does, unpack it and grade the folder that has one item per student."
+)
+TWICE = (
+    "They are also in the class as {id}. Move any adjustments from that id to this one, delete its "
+    "folder under students/, and grade again."
 )
 
 
@@ -240,7 +244,8 @@ def _has_work(attempt: Attempt) -> bool:
 
 def _with_unique_ids(entries: list[Entry], known: Sequence[Student]) -> list[Entry]:
     """Keep entries with one id apart, and flag them: only a person knows whose they are."""
-    students = make_unique([entry.student for entry in entries], known)
+    students = list(make_unique([entry.student for entry in entries], known))
+    former = former_ids([student for student, _ in students], known)
     unique = []
     for entry, (student, count) in zip(entries, students, strict=True):
         if count > 1:
@@ -248,5 +253,7 @@ def _with_unique_ids(entries: list[Entry], known: Sequence[Student]) -> list[Ent
             files = ", ".join(source.name for source in entry.sources[:3]) or "no files"
             flag = f"{count} uploads have the id {given}. This one ({files}) is {student.id}."
             entry = replace(entry, student=student, flags=[*entry.flags, flag])
+        if student.id in former:
+            entry = replace(entry, flags=[*entry.flags, TWICE.format(id=former[student.id])])
         unique.append(entry)
     return unique

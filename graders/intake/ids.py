@@ -70,5 +70,19 @@ def make_unique(
         yield replace(student, id=new), alike if new == student.id else max(alike, 2)
 
 
+def former_ids(students: Sequence[Student], known: Sequence[Student]) -> dict[str, str]:
+    """By present id, the id that a Gradescope student had before their number was corrected."""
+    present = {student.id for student in students}
+    gone = {_address(s): s.id for s in known if s.lms == "gradescope" and s.id not in present}
+    return {
+        s.id: gone[_address(s)] for s in students if s.lms == "gradescope" and _address(s) in gone
+    }
+
+
+def _address(student: Student) -> str:
+    """A student who gave no number has their address as their id."""
+    return loose_id(student.aliases[0] if student.aliases else student.id)
+
+
 def _account(student: Student) -> tuple[str, tuple[str, ...]]:
     return student.given_id, tuple(map(loose_id, student.aliases))

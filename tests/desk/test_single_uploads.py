@@ -100,3 +100,11 @@ def test_two_who_gave_one_number_keep_their_ids_from_run_to_run(tmp_path):
         found = {entry.student.name: entry for entry in run(people, [first.student])}
         assert found[JOSE.name].student.id == "00123~2" and found[JOSE.name].flags
     assert found[MARY.name].student.id == "00123"
+
+
+@pytest.mark.parametrize("typed", ["00132", ""])
+def test_a_corrected_number_points_to_the_id_that_holds_the_adjustments(lay_out, typed):
+    known = students(lay_out(DOWNLOADS["gradescope"]({JOSE._replace(number=typed): b""}), "a"))
+    download = lay_out(DOWNLOADS["gradescope"]({JOSE: b"", MARY: b""}), "b")
+    jose, mary = find_students([download], known=known).entries
+    assert f"also in the class as {typed or JOSE.email}" in jose.flags[0] and not mary.flags

@@ -146,6 +146,12 @@ def test_a_name_alone_must_be_the_same_but_a_near_one_is_suggested(export):
     assert marks() == {ZOE: "10"}
 
 
+def test_on_brightspace_a_number_takes_the_row_from_a_namesake_without_one(export):
+    rows = [on_brightspace("11", "Wei Li"), on_brightspace("12", "Wei Li", WEI_1.number)]
+    output = export(rows, GRADEBOOKS["brightspace"](people=[WEI_1]))
+    assert listed(output, "not in the gradebook") == ["11 (Wei Li): 50 of 100."]
+
+
 def test_a_brightspace_site_that_puts_surnames_first(export):
     rows = [on_brightspace(str(p.lms_id), f"{p.last} {p.first}") for p in (JOSE, ZOE, SAM)]
     export(rows, GRADEBOOKS["brightspace"]())
@@ -164,8 +170,9 @@ def test_moodles_other_names_for_a_participant(export, name):
     assert marks() == {ZOE: "10"}
 
 
-def test_a_file_that_may_be_a_students_later_work_holds_back_their_old_mark(export):
-    rows = [row(ZOE, "canvas", 50), row_of(Student("zoe_adler"), 100)]
+@pytest.mark.parametrize("lms", ["canvas", "folder"])
+def test_a_file_that_may_be_a_students_later_work_holds_back_their_old_mark(export, lms):
+    rows = [row(ZOE, lms, 50), row_of(Student("zoe_adler"), 100)]
     assert len(listed(export(rows, GRADEBOOKS["canvas"]()), "unclear")) == 2
     assert marks() == {}
     export(rows, GRADEBOOKS["canvas"](), "--match", "zoe_adler=1005")
