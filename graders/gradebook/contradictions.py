@@ -32,6 +32,8 @@ class Checker:
             (_kind(fact, student), agrees)
             for student in students
             if len(rows := claims[student.id].rows) == 1
+            # Plain slips must not pass for a habit of the school's.
+            if names_agree(student.name, self.seats[min(rows)].name)
             for fact, agrees in self._compare_ids(student, self.seats[min(rows)])
         )
 

@@ -212,7 +212,7 @@ def download_of(lms, work, numbered):
     return zipped(files)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(12), 211])  # the last has unusually many slips
 @pytest.mark.parametrize(
     ("lms", "book"), [*((lms, lms) for lms in GRADEBOOKS), *(("gradescope", b) for b in GRADEBOOKS)]
 )
