@@ -93,6 +93,7 @@ class Attempts:
         results = judge_notebook(notebook, self._lesson, self._settings.options.seed, settled)
         if notebook.gave_up:
             results = [replace(r, doubt=NOT_TRIED_AGAIN) if r.id in lost else r for r in results]
+        outcome.unexplained &= notebook.missing
         outcome.questions = list(map(_better, outcome.questions, results))
 
     def _problems(self, notebook: Notebook) -> list[Problem]:

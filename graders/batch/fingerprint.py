@@ -78,10 +78,19 @@ def _files(package: ModuleType) -> dict[str, Path]:
 
 
 def settings_digest(settings: Settings, confined: bool) -> str:
+    return digest_as_written(_in_one_spelling(settings), confined)
+
+
+def _in_one_spelling(settings: Settings) -> Settings:
+    """A default of 3 comes back from a file as 3.0."""
+    return msgspec.json.decode(msgspec.json.encode(settings.spelt_out), type=Settings)
+
+
+def digest_as_written(settings: Settings, confined: bool) -> str:
     """Leaves out the settings that only change how a result is added up or shown."""
     judging = replace(settings.options, explanation_points=0, show_at_once=False, late=None)
     return digest([msgspec.json.encode(judging, order="sorted"), settings.seed, confined])
 
 
 def all_settings_digest(settings: Settings) -> str:
-    return digest(msgspec.json.encode(settings.spelt_out, order="sorted"))
+    return digest(msgspec.json.encode(_in_one_spelling(settings), order="sorted"))

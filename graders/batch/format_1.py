@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kgrade.batch.fingerprint import settings_digest
+from kgrade.batch.fingerprint import digest_as_written, settings_digest
 from kgrade.batch.register import REGISTER, Member, RegisterOfFormat1
 from kgrade.errors import UserError
 from kgrade.results import store
@@ -41,19 +41,21 @@ def with_earlier_doubts(out: Path, members: Sequence[Member]) -> list[Member]:
     ]
 
 
-def with_fingerprints(out: Path, roster: Roster) -> Roster:
+def with_fingerprints(out: Path, roster: Roster, settings: Settings) -> Roster:
     """So that the first run can say why a mark moved."""
-    records = (store.read_record(out, row.folder) for row in roster.rows)
-    rows = [
-        replace(row, graded_from=record.fingerprint if record else None)
-        for row, record in zip(roster.rows, records, strict=True)
-    ]
+    today = {digest_as_written(settings, c): settings_digest(settings, c) for c in (True, False)}
+    rows = list(roster.rows)
+    for place, row in enumerate(rows):
+        if record := store.read_record(out, row.folder):
+            old = record.fingerprint.settings
+            fingerprint = replace(record.fingerprint, settings=today.get(old, old))
+            rows[place] = replace(row, graded_from=fingerprint)
     return replace(roster, rows=rows)
 
 
 def require_same_settings(out: Path, rows: Sequence[Row], settings: Settings) -> None:
     """Without --config, go on only if the settings at hand give the marks that are stored."""
-    digests = {settings_digest(settings, confined) for confined in (True, False)}
+    digests = {digest_as_written(settings, confined) for confined in (True, False)}
     judged_alike, added_alike = [], []
     for row in rows:
         if record := store.read_record(out, row.folder):

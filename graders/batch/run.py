@@ -22,6 +22,7 @@ from kgrade.batch.standing import ClassMarks
 from kgrade.batch.summary import Summary
 from kgrade.errors import UserError
 from kgrade.intake.downloads import find_students
+from kgrade.intake.ids import former_ids
 from kgrade.intake.uploads import read_upload, upload_digest
 from kgrade.lesson.source import load_lesson
 from kgrade.results import store
@@ -78,6 +79,10 @@ class _Run:
         self.exports = read_exports(self.out)
         members = self._enrol()
         students = {e.student.id: e.student for e in self.download.entries}
+        known = [member.student for member in self.register.members]
+        for now, before in former_ids(list(students.values()), known).items():
+            if before in self.exports:  # a corrected student number is still the same person's
+                self.exports.setdefault(now, self.exports[before])
         self.kept = sorted(self.earlier.keys() - students.keys())
         everyone = list((students | {m.student.id: m.student for m in members}).values())
         # Before they are read: an edit during the run must then show as a change.
@@ -124,7 +129,7 @@ class _Run:
         self.members = format_1.with_earlier_doubts(self.out, self.members)
         if self.before is None:
             return
-        self.before = format_1.with_fingerprints(self.out, self.before)
+        self.before = format_1.with_fingerprints(self.out, self.before, self.settings)
         self.exports = format_1.assumed_exports(self.before.rows, self.adjustments, self.exports)
         self.notices.append(format_1.TAKEN_AS_EXPORTED)
 

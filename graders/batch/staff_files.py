@@ -1,12 +1,12 @@
 """Which settings and adjustments an output folder is graded with. It remembers both."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from kgrade.batch.register import Register, StaffFile
+from kgrade.batch.register import REGISTER, Register, StaffFile
 from kgrade.errors import UserError
 from kgrade.settings import CONFIG_NAME, Settings, load_settings
 
@@ -42,7 +42,7 @@ def choose_adjustments(
     """
     at_hand = {_plain(out / name) for name in ADJUSTMENTS if (out / name).is_file()}
     files = at_hand | set(map(_plain, given))
-    remembered = {find(out, file) for file in register.adjustment_files}
+    remembered = {find(out, file, files) for file in register.adjustment_files}
     gone = sorted(path for path in remembered if not path.is_file())
     if gone and not (given and remembered <= files.union(gone)):
         raise UserError(
@@ -62,7 +62,9 @@ def require_unchanged(out: Path, register: Register) -> None:
     if file and register.settings and settings.spelt_out != register.settings.spelt_out:
         changed.append(file)
     if changed:
-        raise UserError(f"{changed[0]} has changed since grading; run `kgrade grade` again first")
+        is_new = changed[0] in paths and changed[0] not in applied
+        what = "has not been applied" if is_new else "has changed since grading"
+        raise UserError(f"{changed[0]} {what}; run `kgrade grade` again first")
 
 
 def remember(out: Path, path: Path) -> StaffFile:
@@ -72,10 +74,21 @@ def remember(out: Path, path: Path) -> StaffFile:
     return StaffFile(os.path.relpath(real, home), absolute, digest)
 
 
-def find(out: Path, file: StaffFile) -> Path:
+def find(out: Path, file: StaffFile, given: Collection[Path] = ()) -> Path:
     """The course may have been moved or copied as a whole, or the output folder alone."""
-    near = (out.resolve() / file.from_folder).resolve()
-    return _plain(near if near.is_file() or not file.absolute else Path(file.absolute))
+    near = _plain(out.resolve() / file.from_folder)
+    far = _plain(Path(file.absolute)) if file.absolute else near
+    if far in given or not near.is_file():
+        return far
+    # If the folder was moved and not copied, `near` may be another assignment's file.
+    original = far.parent / os.path.relpath(out.resolve(), near.parent.resolve())
+    is_unclear = near not in given and not (original / REGISTER).exists()
+    if is_unclear and remember(out, far).digest == file.digest != remember(out, near).digest:
+        raise UserError(
+            f"{out} has moved. It was graded with {far}, and {near} now lies where that was. "
+            "Give `kgrade grade` the one that counts, with --config or --adjustments."
+        )
+    return near
 
 
 def _plain(path: Path) -> Path:

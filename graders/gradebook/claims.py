@@ -10,7 +10,7 @@ from kgrade.errors import UserError
 from kgrade.gradebook.sheets import Sheet
 from kgrade.intake.tables import heading
 from kgrade.results.lookup import as_spreadsheet_saves, index, loose_id
-from kgrade.results.names import name_key, name_words
+from kgrade.results.names import name_key, name_words, names_agree, spelt_words
 from kgrade.results.roster import Student
 
 PATTERN = 3  # this many students show a habit of the site, and not a coincidence
@@ -41,7 +41,7 @@ class Finder:
         )
         self.by_name = index((name_key(seat.name), row) for row, seat in seats)
         self.by_words = index((name_key(seat.name, any_order=True), row) for row, seat in seats)
-        self.by_ends = index((_ends(seat.name), row) for row, seat in seats)
+        self.by_word = index((word, row) for row, seat in seats for word in spelt_words(seat.name))
         self.keeps_zeros = any(key[0] == "0" for key in (*self.by_lms_id, *self.by_school_id))
         self.by_group = _moodle_groups(sheet, students)
         self.alias_counts = Counter(alias for student in students for alias in student.aliases)
@@ -72,6 +72,9 @@ class Finder:
             return Claim(rows, Evidence.ID)
         if not self.keeps_zeros and (rows := rows_with(list(map(as_spreadsheet_saves, ids)))):
             return Claim(rows, Evidence.ID_WITHOUT_ZEROS)
+        usernames = [loose_id(key).partition("@")[0] for key in ids if "@" in key]
+        if student.lms == "gradescope" and (rows := rows_with(usernames)):
+            return Claim(rows, Evidence.ID)
         return Claim(self._by_name_alone(student), Evidence.NAME)
 
     def _by_name_alone(self, student: Student) -> set[int]:
@@ -95,8 +98,9 @@ class Finder:
         return self.by_words.get(name_key(name, any_order=True), set())
 
     def near(self, name: str) -> set[int]:
-        """Rows to suggest, where none has the very name: another order, or a middle name."""
-        return self.with_words_of(name) or self.by_ends.get(_ends(name), set())
+        """The rows whose name could be another spelling of this one."""
+        rows = {row for word in spelt_words(name) for row in self.by_word.get(word, ())}
+        return {row for row in rows if names_agree(name, self.sheet.seats[row].name)}
 
     def _surnames_come_first(self, students: Sequence[Student]) -> bool:
         """Whether the class shows that this Brightspace site writes "Lee Ann" for Ann Lee."""
@@ -111,11 +115,6 @@ class Finder:
         if len(rows) != 1:
             raise UserError(f"--match: {len(rows)} rows of the gradebook have the id {row_id!r}")
         return min(rows)
-
-
-def _ends(name: str) -> str:
-    words = name_words(name)
-    return name_key(" ".join(words[:1] + words[-1:]))
 
 
 def _moodle_groups(sheet: Sheet, students: Sequence[Student]) -> dict[str, set[int]]:

@@ -28,13 +28,17 @@ class Checker:
     ) -> None:
         self.finder, self.seats = finder, finder.sheet.seats
         self.number_columns = columns_named(finder.sheet.table.header, *STUDENT_NUMBERS)
+        found = [(s, min(rows)) for s in students if len(rows := claims[s.id].rows) == 1]
+        self.settled = {row for s, row in found if row in finder.named(s.name)}
+        # A Moodle group's id can be any participant's, and then few of the names agree.
+        moodles = [names_agree(s.name, self.seats[r].name) for s, r in found if s.lms == "moodle"]
+        self.may_be_groups = 2 * sum(moodles) < len(moodles)
         self.tally = Counter(
             (_kind(fact, student), agrees)
-            for student in students
-            if len(rows := claims[student.id].rows) == 1
+            for student, row in found
             # Plain slips must not pass for a habit of the school's.
-            if names_agree(student.name, self.seats[min(rows)].name)
-            for fact, agrees in self._compare_ids(student, self.seats[min(rows)])
+            if names_agree(student.name, self.seats[row].name)
+            for fact, agrees in self._compare_ids(student, self.seats[row])
         )
 
     def contradictions(self, student: Student, row: int, evidence: Evidence) -> list[Fact]:
@@ -47,7 +51,7 @@ class Checker:
         ]
         if compared.get(Fact.USERNAME) is False and self._is_anothers_username(student):
             against = [*against, Fact.USERNAME]
-        if evidence != Evidence.NAME and not self._name_fits(student, row, sum(compared.values())):
+        if evidence != Evidence.NAME and not self._name_fits(student, row, compared):
             against = [Fact.NAME, *against]
         return list(dict.fromkeys(against))
 
@@ -84,20 +88,23 @@ class Checker:
         users = (loose_id(key).partition("@")[0] for key in student.aliases)
         return any(user in self.finder.by_school_id for user in users)
 
-    def _name_fits(self, student: Student, row: int, ids_in_agreement: int) -> bool:
+    def _name_fits(self, student: Student, row: int, compared: dict[Fact, bool]) -> bool:
         ours, theirs = student.name, self.seats[row].name
-        if ids_in_agreement > 1:
+        if sum(compared.values()) > 1:
             return names_agree(ours, theirs) or share_a_word(ours, theirs)
-        if student.lms == "gradescope":
+        if row in self.finder.named(ours) or not (ours and theirs):
+            return True
+        # Both give a whole name, so a part of one is a group's, or shows too little.
+        is_a_part = name_key(ours) in map(name_key, name_words(theirs))
+        if student.lms == "gradescope" and not compared.get(Fact.ADDRESS):
             # Students type their number, so it may be that of someone with nearly their name.
-            same, reordered = self.finder.named(ours), self.finder.with_words_of(ours)
-            if row not in same and (same or row in reordered):
+            rivals = self.finder.named(ours) | (self.finder.near(ours) - self.settled - {row})
+            if is_a_part or rivals or row in self.finder.with_words_of(ours):
                 return False
         if student.lms == "moodle":
             if _is_anonymous(student, self.seats[row]):
                 return True
-            # Moodle gives a whole name, so a part of one is the name of a group.
-            if len(name_words(theirs)) > 1 and name_key(ours) in map(name_key, name_words(theirs)):
+            if is_a_part or self.may_be_groups:
                 return False
         return names_agree(ours, theirs)
 

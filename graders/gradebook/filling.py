@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from enum import Enum
+from hashlib import sha256
 
 from kgrade.errors import UserError
 from kgrade.gradebook.claims import Evidence
@@ -13,7 +14,7 @@ from kgrade.gradebook.sheets import Seat, Sheet
 from kgrade.gradebook.upload import Cells
 from kgrade.intake.tables import heading, read_number
 from kgrade.reports.wording import describe_change, number
-from kgrade.results.exports import Exported
+from kgrade.results.exports import Exported, Written
 from kgrade.results.roster import Marks, Row
 
 PLAUSIBLE_MAXIMUM = 99_999
@@ -32,7 +33,8 @@ class Topic(Enum):
     EXCUSED = "Left as it was: excused"
     OTHER_TEXT = "Left as it was: the cell is locked, or holds text (clear it to have it filled)"
     EDITED = (
-        "Left as it was: changed in the LMS since our export (clear the cell to have it filled)"
+        "Left as it was: changed in the LMS since our export, or not imported "
+        "(clear the cell to have it filled)"
     )
     NOT_GRADED = "Left as it was: in the gradebook, but not among those graded"
     NOT_LISTED = "Graded, but not in the gradebook"
@@ -67,6 +69,7 @@ class Filling:
         self, sheet: Sheet, maximum: float, include_flagged: bool, exports: Mapping[str, Exported]
     ) -> None:
         self.sheet, self.maximum, self.include_flagged = sheet, maximum, include_flagged
+        self.digest = sha256(sheet.table.path.read_bytes()).hexdigest()
         self.filled: list[tuple[Seat, Cells]] = []
         self.lists: dict[Topic, list[str]] = defaultdict(list)
         self.exported: list[Row] = []
@@ -115,7 +118,8 @@ class Filling:
         if seat.locked or (_mark_in(cell) is None and not AWAITING_A_MARK.fullmatch(cell)):
             return Topic.OTHER_TEXT
         known = self.cells.get(row.student.id, {}).get(self._address(seat))
-        if known and _mark_in(cell) not in (None, self._scaled(marks), *known):
+        is_later = known and known.gradebook != self.digest
+        if known and is_later and _mark_in(cell) not in (None, self._scaled(marks), known.mark):
             return Topic.EDITED
         return None
 
@@ -142,9 +146,7 @@ class Filling:
             theirs = OUR_COMMENT.sub("", seat.line[sheet.comment]).strip()
             cells[sheet.comment] = f"{theirs} {_comment(row.marks)}".lstrip()
         self.filled.append((seat, cells))
-        known, address = self.cells.setdefault(row.student.id, {}), self._address(seat)
-        replaced = [] if earlier is None else [earlier]
-        known[address] = sorted({*known.get(address, ()), *replaced, mark})
+        self.cells.setdefault(row.student.id, {})[self._address(seat)] = Written(mark, self.digest)
 
 
 def _described(marks: Marks) -> str:

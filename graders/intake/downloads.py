@@ -112,6 +112,10 @@ class _Search:
                 for attempt in layout.read([item for item in items if not item.problem])
                 if layout is not canvas or canvas.is_credible(attempt, self.on_canvas)
             ]
+            for attempt in attempts if layout is canvas else ():
+                who, name = attempt.student.id, attempt.student.name
+                if (earlier := self.on_canvas.get(who, name)) != name:
+                    attempt.flags.append(f"The file is named for {name}, but {who} was {earlier}.")
             self.attempts += attempts
             claimed = {item for attempt in attempts for item in attempt.items}
             items = [item for item in items if item not in claimed]

@@ -163,7 +163,7 @@ def _candidates(documents: dict[str, Document], lesson: Lesson) -> list[_Candida
     def rank(candidate: _Candidate) -> tuple[bool, int, bool, int, str]:
         """Of equals, a notebook holds the explanations, and one that borrows is for scratch."""
         name, count = candidate.name, candidate.count
-        is_final = 2 * count > most and _FINAL.search(posixpath.basename(name))
+        is_final = 2 * count >= most > 0 and _FINAL.search(posixpath.basename(name))
         return not is_final, -count, documents[name].is_script, len(candidate.parts), name
 
     return sorted(candidates, key=rank)

@@ -80,7 +80,7 @@ def _early_tests(result: Result) -> list[Json]:
             *(
                 check.text if check.text.startswith(name) else f"{name}: {check.text}"
                 for name, check in checks.items()
-                if not check.passed
+                if not check.passed or "\n" in check.text  # a further line is a warning
             ),
         ]
         status = _status(len(passed) == len(checks))

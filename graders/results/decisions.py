@@ -50,7 +50,8 @@ def subject_of(row: Adjustment, case: Case, shown: Sequence[str] = ()) -> Subjec
     result = case.result
     if row.question == LATE:
         when = case.student.submitted_at
-        return Subject(when.isoformat() if when else case.attempt, _days_late(case))
+        most = final_marks(result, case.student, case.settings).possible if row.points else 0
+        return Subject(when.isoformat() if when else case.attempt, _days_late(case), most)
     if row.question in (REVIEW, TOTAL):
         # A review accepts the automatic marks. A total takes the place of the adjusted ones.
         others = [each for each in case.adjustments if each.question not in (TOTAL, LATE)]
@@ -91,7 +92,7 @@ def settle(
 
     def with_subject(decision: Decision) -> Decision:
         row = decision.adjustment
-        if decision.subject is not None and not _is_for_any_work(row):
+        if decision.subject is not None and (outdated[row.question] or not _is_for_any_work(row)):
             return decision
         if row.question == LOWER:
             return Decision(row, Subject(flags=[fall] if fall else []))
@@ -137,17 +138,20 @@ def _accepts_these_marks(decision: Decision, case: Case) -> bool:
 def _what_changed(decision: Decision, case: Case) -> str:
     """A flag if the row was written for something else, else ""."""
     row, then = decision.adjustment, decision.subject
-    if then is None or row.question == LOWER or (row.for_class and row.question != LATE):
+    if then is None or row.question == LOWER:
         return ""
     now, named = subject_of(row, case), f"The `{row.question}` row"
+    # A subject is empty where the row was written before it applied to this student.
+    if row.question != REVIEW and then != Subject() and then.most != now.most:
+        return f"{named} was made when the maximum was {then.most:g}, not {now.most:g}. {TO_KEEP}"
     if row.question == LATE:
         return _what_changed_of_lateness(row, then, now)
+    if row.for_class:
+        return ""
     if then.work != now.work:
         return f"{named} was made for an earlier upload. {TO_KEEP}"
     if row.question == REVIEW:
         return ""
-    if then.most != now.most:
-        return f"{named} was made when the maximum was {then.most:g}, not {now.most:g}. {TO_KEEP}"
     if now.mark not in (then.mark, row.points, None):
         replaced = "a fault" if then.mark is None else f"{then.mark:g}"
         return (

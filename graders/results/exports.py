@@ -14,13 +14,20 @@ from kgrade.results.roster import Marks, Student
 from kgrade.settings import Settings
 
 
+class Written(Struct, frozen=True):
+    """What went into one cell. Any other number in a later gradebook is a person's own entry."""
+
+    mark: float
+    gradebook: str  # the digest of the file that was filled, which still shows what we replaced
+
+
 class Exported(Struct, frozen=True):
     """The last mark that was exported for one student."""
 
     marks: Marks
     adjustments: list[Adjustment] = []  # those that it was made with
-    # By gradebook cell, each number that we wrote or replaced. Any other is a person's own entry.
-    cells: dict[str, list[float]] = {}
+    cells: dict[str, Written] = {}  # by the column's heading and the row's id
+    told: dict[str, str] = {}  # the id and the name of each row that --match gave them
 
 
 class _Exports(Struct, frozen=True):
@@ -66,8 +73,16 @@ def lowered_by_staff(
         return True
     then = exported.marks
     penalty = sum((c.before or 0) - c.after for c in then.changes if c.question == LATE)
+    # Deleting a row agrees to the mark that it replaced, and to no fall in that mark since.
+    deleted = edited - {each.question for each in adjustments}
+    automatic = {question.id: question.points for question in result.questions}
+    fallen = {
+        change.question: max((change.before or 0) - automatic[change.question], 0)
+        for change in then.changes
+        if change.question in deleted & automatic.keys()
+    }
     as_exported = [
-        Adjustment(question, points)
+        Adjustment(question, points - fallen.get(question, 0))
         for question, points in {**then.points, LATE: penalty}.items()
         if question in edited and points is not None
     ]

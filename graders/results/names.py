@@ -27,11 +27,17 @@ def name_words(name: str) -> list[str]:
 
 def name_key(name: str, any_order: bool = False) -> str:
     """The same for names that differ only in accents, letter case, spacing or punctuation."""
-    words = [
-        re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
-        for word in name_words(name)
-    ]
+    words = [anyascii(word) if _is_latin(word) else word for word in name_words(name)]
     return "".join(sorted(words) if any_order else words)
+
+
+def _is_latin(text: str) -> bool:
+    return text.isascii() or any("LATIN" in unicodedata.name(letter, "") for letter in text)
+
+
+def spelt_words(name: str) -> set[str]:
+    """Two names that agree have one of these in common, unless one is run together."""
+    return {word for spell in SPELLINGS for word in _spelt(name_words(name), spell)}
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -42,7 +48,8 @@ def names_agree(one: str, other: str) -> bool:
     ours, theirs = name_words(one), name_words(other)
     if not ours or not theirs or ours == theirs:
         return True
-    for spell in SPELLINGS:
+    # Many names in another script share one Latin spelling, so two such are compared as written.
+    for spell in SPELLINGS if any(map(_is_latin, ours + theirs)) else (str,):
         shorter, longer = sorted((_spelt(ours, spell), _spelt(theirs, spell)), key=len)
         if shorter and (_pair_up(shorter, longer) or _run_together(shorter, longer)):
             return True

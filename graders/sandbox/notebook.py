@@ -116,7 +116,9 @@ class Notebook:
     def _note(self, name: str, reply: Reply) -> None:
         if reply.problem and reply.problem.kind == "missing":
             self.missing.add(name)
-        elif reply.problem and reply.problem.kind in ("error", "crash"):
+        elif reply.problem and (
+            reply.problem.kind in ("error", "crash") or reply.problem.only_here
+        ):
             self.raised.add(name)
 
     @property

@@ -52,8 +52,11 @@ def test_the_staffs_files_are_found_when_the_course_is_copied_or_the_folder_move
     ("change", "cause"),
     [
         (lambda course: write_settings(course, points={"lloyd": 1}), "course.json has changed"),
-        (lambda course: course.decide("cy,total,1,"), "out/adjustments.csv has changed"),
-        (lambda course: course.write("out/adjustments.xlsx", ""), "adjustments.xlsx has changed"),
+        (lambda course: course.decide("cy,total,1,"), "out/adjustments.csv has not been applied"),
+        (
+            lambda course: course.write("out/adjustments.xlsx", ""),
+            "adjustments.xlsx has not been applied",
+        ),
         (lambda course: course.decide("cy,total,1,", name="a.csv"), "a.csv has changed"),
         (lambda course: (course.root / "a.csv").unlink(), "a.csv, which is gone"),
     ],

@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 from grading_runs import files_in
+from lms_files import DOWNLOADS, ZOE
+from notebooks import zipped
 from openpyxl import load_workbook
 
 
@@ -80,6 +82,73 @@ def test_a_row_is_the_tas_say_for_its_own_question_alone(graded):
     graded.decide("ada,lloyd,1,Copied", "bo,late,5,", "cy,explanation_1,1,")
     graded.grade()
     assert graded.export()[1] == {}
+
+
+def test_deleting_a_row_agrees_to_no_fall_but_its_own(graded):
+    graded.decide("ada,lloyd,8,", "bo,lloyd,9,")
+    graded.grade()
+    graded.export()
+    graded.decide()
+    graded.hand_in(ada="lloyd")
+    assert "exported mark would fall: ada." in graded.grade()
+
+
+@pytest.mark.parametrize(
+    ("row", "otter", "options"),
+    [
+        ("*,lloyd,9,", {}, {"points": {"lloyd": 20}}),
+        ("ada,late,10,", {"points_possible": 10}, {}),
+    ],
+)
+def test_a_row_in_points_comes_back_when_the_maximum_changes(graded, row, otter, options):
+    graded.decide(row)
+    graded.grade()
+    graded.configure(otter, **options)
+    for _ in range(2):
+        graded.grade()
+        assert "was made when the maximum was" in graded.rows()["ada"]["flags"]
+    graded.decide(row + "Still meant")
+    graded.grade()
+    assert graded.rows()["ada"]["status"] == "graded"
+
+
+def test_a_mark_put_back_in_the_lms_is_not_replaced_again(graded):
+    header = "Username\tK-means [Total Pts: 100 Score] |1"
+    for _ in range(2):
+        assert graded.export(lines=[header, "ada\t0", "bo\t"])[1]["ada"] == "100"
+    printed, marks = graded.export(lines=[header, "ada\t0", "bo\t93.25"])
+    assert "ada" not in marks and "changed in the LMS" in printed
+
+
+def test_the_folders_copy_of_its_settings_is_no_change(course):
+    course.hand_in(ada="")
+    file = course.write("course.json", '{"points_possible": 20}')
+    course.grade("class", "--config", "course.json")
+    file.unlink()
+    assert "0 in this run" in course.grade()
+
+
+def test_a_moved_folder_does_not_take_another_assignments_settings(course):
+    course.hand_in(ada="")
+    course.configure({"points_possible": 20})
+    course.grade()
+    course.write("other/otter_config.json", '{"points_possible": 10}')
+    course.out = course.out.rename(course.root / "other" / "out")
+    assert "has moved" in course.grade(out="other/out", code=1)
+    course.grade("class", "--config", "otter_config.json", out="other/out")
+    assert course.totals() == {"ada": "20"}
+
+
+def test_an_exported_mark_follows_a_corrected_student_number(course):
+    def grade(person, work):
+        (course.root / "x.zip").write_bytes(zipped(DOWNLOADS["gradescope"]({person: work})))
+        return course.grade("x.zip")
+
+    grade(ZOE._replace(number="520"), b"zoe")
+    assert course.export()[1] == {"520": "100"}
+    grade(ZOE._replace(number="502"), b"zoe lloyd")
+    shutil.rmtree(course.out / "students/520")
+    assert "exported mark would fall: 502" in grade(ZOE._replace(number="502"), b"zoe lloyd")
 
 
 def test_the_history_keeps_every_change(graded):

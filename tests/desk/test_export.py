@@ -235,8 +235,8 @@ def test_a_mark_that_someone_changed_in_the_lms_is_not_undone(export):
     rows = [row(JOSE, "canvas", 60), row(MARY, "canvas", 50)]
     output = export(rows, book({JOSE: "10.00", MARY: "14.00"}))
     assert marks() == {JOSE: "12"} and "Mary" in listed(output, "changed in the LMS")[0]
-    export(rows, book({JOSE: "10.00"}))  # the last file was never imported
-    assert marks() == {JOSE: "12", MARY: "10"}
+    export(rows, book({JOSE: "10.00"}))  # put back by a person, or else never imported
+    assert marks() == {MARY: "10"}
 
 
 @pytest.mark.parametrize("lms", GRADEBOOKS)

@@ -108,3 +108,9 @@ def test_a_corrected_number_points_to_the_id_that_holds_the_adjustments(lay_out,
     download = lay_out(DOWNLOADS["gradescope"]({JOSE: b"", MARY: b""}), "b")
     jose, mary = find_students([download], known=known).entries
     assert f"also in the class as {typed or JOSE.email}" in jose.flags[0] and not mary.flags
+
+
+def test_a_canvas_file_under_a_changed_name_is_its_students_and_flagged(lay_out):
+    file = lay_out(["raybobby_1002_71002_kmeans.ipynb"]) / "raybobby_1002_71002_kmeans.ipynb"
+    (entry,) = find_students([file], known=[Student("1002", "raybob", lms="canvas")]).entries
+    assert entry.student.id == "1002" and "was raybob" in entry.flags[0]

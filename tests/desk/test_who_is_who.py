@@ -56,6 +56,54 @@ def test_a_near_name_does_not_stand_while_another_row_has_the_very_one(export):
     assert marks() == {}
 
 
+@pytest.mark.parametrize(
+    ("typed", "own", "other"),
+    [
+        ("Daniel Park", ("Daniel James", "Park"), ("Danielle", "Park")),
+        ("Maria Garcia", ("Maria", "Garcia Lopez"), ("Mario", "Garcia")),
+        ("Sam Kim", ("Samuel", "Kim"), ("Samantha", "Kim")),
+        ("王芳", ("Ann", "Lee"), ("方", "汪")),
+        ("Lee", ("Ann", "Ray"), ("Zed", "Lee")),
+    ],
+)
+def test_a_typed_number_does_not_carry_a_name_that_could_be_anothers(export, typed, own, other):
+    people = [Person(*own, *JOSE[2:]), Person(*other, *MARY[2:])]
+    student = Student(MARY.number, typed, ("private@example.org",), "gradescope")
+    output = export([row_of(student, 50)], GRADEBOOKS["canvas"](people=people))
+    assert marks(people) == {} and listed(output, "unclear")
+
+
+def test_an_address_finds_its_username_where_no_number_was_given(export):
+    export([row_of(Student(ZOE.email, ZOE.name, lms="gradescope"), 50)], GRADEBOOKS["canvas"]())
+    assert marks() == {ZOE: "10"}
+
+
+def test_a_match_that_the_ta_gave_is_remembered_until_it_is_overruled(export):
+    rows, book = (
+        [on_brightspace("11", "Wei Li"), on_brightspace("12", "X")],
+        GRADEBOOKS["brightspace"],
+    )
+    export(rows, book(), "--match", f"11={WEI_1.number}")
+    export(rows, book())
+    assert set(marks()) == {WEI_1}
+    export(rows, book(), "--match", f"12={WEI_1.number}")
+    output = export(rows, book())
+    assert set(marks()) == {WEI_1} and listed(output, "unclear")[0].startswith("11 ")
+
+
+def test_brightspace_finds_a_name_whose_letters_have_strokes(export):
+    person = JOSE._replace(first="Łukasz", last="Sørensen")
+    export([on_brightspace("11", "Lukasz Sorensen")], GRADEBOOKS["brightspace"](people=[person]))
+    assert marks([person]) == {person: "10"}
+
+
+def test_no_near_name_stands_among_moodle_groups(export):
+    groups = {"1001": "Team Blue", "1002": "Team Red", "1005": "Adler and Zoë"}
+    rows = [row_of(Student(key, name, lms="moodle"), 50) for key, name in groups.items()]
+    export(rows, GRADEBOOKS["moodle"]())
+    assert marks() == {}
+
+
 def test_a_typed_number_alone_does_not_carry_a_swapped_name(export):
     student = Student(ZOE.number, "Adler Zoë", lms="gradescope")
     export([row_of(student, 50)], GRADEBOOKS["canvas"]())

@@ -54,8 +54,9 @@ def is_credible(attempt: Attempt, names: Mapping[str, str]) -> bool:
     `names` are those of the class's students, by user id.
     """
     student = attempt.student
-    if student.id in names:
-        return student.name == names[student.id]
+    if (known := names.get(student.id)) is not None:
+        # Someone who changes their first name or surname keeps one end of the whole.
+        return known[:3] == student.name[:3] or known[-3:] == student.name[-3:]
     numbers = f"{student.id}_{attempt.order or ''}"
     return student.name == student.name.lower() and not DATE_OR_COUNT.fullmatch(numbers)
 
