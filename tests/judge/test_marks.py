@@ -24,7 +24,7 @@ from kgrade.solutions import reference
 from kgrade.solutions.catalog import mistaken_answers
 from kgrade.solutions.readings import ANSWERS
 
-QUICK = Settings.with_options(limits=Limits(call_seconds=0.4, question_seconds=3))
+QUICK = Settings.with_options(limits=Limits(call_seconds=0.4, question_seconds=1))
 RIGHT = reference_cells()
 LESSON = load_lesson()
 
