@@ -118,7 +118,7 @@ class Attempts:
 
 
 def _better(old: QuestionResult, new: QuestionResult) -> QuestionResult:
-    if new.verdict == "fault":
-        return new  # nobody knows the mark until that run succeeds
-    best, other = (new, old) if new.points > old.points else (old, new)
-    return best if best.verdict == "right" else replace(best, doubt=best.doubt or other.doubt)
+    # After a fault, nobody knows the mark until that run succeeds.
+    if new.verdict == "fault" or new.points > old.points:
+        return new
+    return old if old.verdict == "right" else replace(old, doubt=old.doubt or new.doubt)

@@ -104,6 +104,10 @@ def test_printing_is_no_way_round_the_bar(lines):
     assert total(grade("from sklearn.preprocessing import scale", source))[0] == 0
 
 
+def test_a_doubt_that_the_second_run_settles_is_dropped():
+    assert total(grade("np.loadtxt('gone.csv')", "2 + 2", "reading_1_elbow = _")) == (1, "graded")
+
+
 def test_a_print_that_does_real_work_is_run():
     add = "def add(parts, x):\n    parts.append(x)\n    return x"
     body = cost("parts = []", f"print(add(parts, {RIGHT}))", result="sum(parts)")
