@@ -34,12 +34,17 @@ def _code_of(document: Document) -> str:
     return re.sub("#.*", "", code)
 
 
+def _blocks_of(document: Document) -> list[str]:
+    """The top-level statements, found by indentation."""
+    return re.split(r"\n(?=[^\s)\]}])", _code_of(document))
+
+
 def definitions(document: Document, lesson: Lesson) -> dict[str, str]:
     """For each graded name, the text that last binds it, without spaces; "" if that is a blank."""
     names = "|".join(name for question in lesson.questions for name in question.names)
     binding = re.compile(rf"\b(?:def|as|import) +({names})\b|\b({names}) *(?::[^=]{{0,80}})?=(?!=)")
     found: dict[str, str] = {}
-    for block in re.split(r"\n(?=[^\s)\]}])", _code_of(document)):
+    for block in _blocks_of(document):
         # An exported `%%time` cell is one line, with its newlines spelt out.
         bound = [
             function or variable
@@ -75,7 +80,7 @@ def signs_of_other_work(document: Document, lesson: Lesson) -> int:
         text.strip() in ours for text in texts
     ):
         return 0
-    blocks = re.split(r"\n(?=[^\s)\]}])", _code_of(document))
+    blocks = _blocks_of(document)
     own = {found[1]: block for block in blocks if (found := _DEFINITION.match(block))}
     decorators = [block for block in blocks if block.startswith("@")]
     used = {word for text in decorators for word in re.findall(r"\w+", text)} | answers.keys()
